@@ -42,6 +42,7 @@ class Document:
     name: str  # The file's path, or the row's id.
     passages: tuple[Passage, ...]
     title: str = ""
+    unread: str = ""  # What of the file could not be read, such as scanned pages.
 
     def source(self, passage: Passage) -> str:
         """Where a passage came from, as a reader would cite it."""

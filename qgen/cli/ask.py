@@ -126,6 +126,8 @@ class _Tally:
         for quiz in tqdm(quizzes, unit=" documents", disable=None, leave=False, delay=1):
             name, count = quiz.document.name, len(quiz.pairs)
             self.pairs += count
+            if quiz.document.unread:
+                note(f"{name}: {quiz.document.unread}")
             if quiz.problem:
                 self.fail(f"{name}: {quiz.problem}")
             else:

@@ -6,7 +6,7 @@ from typing import Any
 
 from qgen.errors import QgenError
 from qgen.readers.example_rows import Entry
-from qgen.readers.files import check_unicode, numbered_lines, parse_json, read_text
+from qgen.readers.files import check_text, numbered_lines, parse_json, read_text
 
 _NOT_AN_OBJECT = "this is not a JSON object with an example's fields. Correct it or remove it."
 
@@ -26,7 +26,7 @@ def json_entries(path: Path) -> Iterator[Entry]:
 def json_line_entries(path: Path) -> Iterator[Entry]:
     for index, (number, line) in enumerate(numbered_lines(path)):
         place = f"{path}, line {number}"
-        check_unicode(line, place)
+        check_text(line, place)
         text = line.rstrip("\n")
         try:
             value = parse_json(text, place, parse_float=str)

@@ -11,7 +11,7 @@ from qgen.readers.example_rows import Entry, Row, RowChecker, missing_fields
 from qgen.readers.example_tables import csv_entries
 from qgen.readers.example_tagged import tagged_entries, tagged_pair
 from qgen.readers.example_workbooks import workbook_entries
-from qgen.readers.files import opened_unicode, plain_suffix
+from qgen.readers.files import opened_text, plain_suffix
 from qgen.readers.limits import CONTEXT_CHARACTERS
 
 __all__ = ["Row", "input_paths", "read_examples"]
@@ -47,7 +47,7 @@ def _entries(path: Path, need_questions: bool) -> Iterator[Entry]:
     if path.is_fifo():
         raise QgenError(f"{path}: examples cannot be read from a pipe. Save them to a file.")
     # JSON's names are not to be trusted: Hugging Face writes JSON Lines to .json files.
-    with opened_unicode(path) as text:
+    with opened_text(path) as text:
         head = text.read(2 * CONTEXT_CHARACTERS)
     if _OBJECT_A_LINE.match(head) or (suffix in (".jsonl", ".ndjson") and not _ONE_VALUE.match(head)):
         return json_line_entries(path)

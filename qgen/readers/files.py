@@ -15,9 +15,10 @@ from qgen.errors import QgenError
 from qgen.readers import limits
 
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030"),
 )
+_START_BYTES = 2**20  # Of a file that is read a line at a time, which tell its encoding.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -57,13 +58,25 @@ def read_bytes(path: Path) -> bytes:
     return data.getvalue()
 
 
-def decode(data: bytes, name: str) -> str:
-    """Text from bytes in any common encoding, without its byte-order mark. Line ends stay as they are."""
+def _encoding(data: bytes, name: str) -> str:
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise QgenError(f"{name}: this is a binary file, not text. Save it as UTF-8 text.")
+    return encoding if encoding.lower().startswith("utf") or not _is_mostly_utf8(data) else "utf-8"
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """One stray byte would have every accent of a UTF-8 file misread, where it should be named as a fault."""
+    text = data.decode("utf-8", "replace")
+    stray = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) - stray > stray or not stray
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text from bytes in any common encoding, without its byte-order mark. Line ends stay as they are."""
+    encoding = _encoding(data, name)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -117,21 +130,29 @@ def _too_deep(value: object) -> bool:
 
 
 @contextmanager
-def opened_unicode(path: Path) -> Iterator[TextIO]:
-    """A stream of UTF-8, UTF-16 or UTF-32 text. Bytes that are not UTF-8 come as lone surrogates."""
-    with opened(path) as stream:
-        # The first bytes tell which form of Unicode, as JSON's specification has it.
-        encoding = json.detect_encoding(stream.peek(4)[:4])
-        try:
-            with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as text:
-                yield text
-        except UnicodeError as error:
-            raise QgenError(f"{path}: the file is binary, or truncated {encoding}. Save it as UTF-8.") from error
+def decoding(stream: Any, name: str) -> Iterator[TextIO]:
+    """A stream's text, in the encoding of its start. Bytes that do not fit it come as lone surrogates."""
+    buffered = io.BufferedReader(stream, _START_BYTES)
+    start = buffered.peek()
+    if len(start) == _START_BYTES:
+        start = start.rstrip(bytes(range(0x80, 0x100))) or start  # It may end inside a character.
+    encoding = _encoding(start, name)
+    try:
+        with io.TextIOWrapper(buffered, encoding, errors="surrogateescape") as text:
+            yield text
+    except UnicodeError as error:
+        raise QgenError(f"{name}: the file is binary, or truncated {encoding}. Save it as UTF-8.") from error
+
+
+@contextmanager
+def opened_text(path: Path) -> Iterator[TextIO]:
+    with opened(path) as stream, decoding(stream, str(path)) as text:
+        yield text
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Each line that is not blank, with its number and its line end, read one at a time."""
-    with opened_unicode(path) as text:
+    with opened_text(path) as text:
         for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS + 1), ""), 1):
             if len(line) > limits.LINE_CHARACTERS:
                 raise QgenError(
@@ -143,27 +164,13 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, line
 
 
-def check_unicode(line: str, where: str) -> None:
-    """Refuse one of `numbered_lines` that JSON may not hold."""
+def check_text(line: str, where: str) -> None:
+    """Refuse a line that `decoding` could not read."""
     if "\0" in line or without_surrogates(line) != line:
         raise QgenError(
-            f"{where}: not Unicode text, which JSON must be. "
-            "The file is binary, truncated or in another encoding. Save it as UTF-8."
+            f"{where}: not text in the encoding that the file starts in. "
+            "It is damaged, or joined from several files. Save it as UTF-8."
         )
-
-
-def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object of a JSON Lines file with its line number, read one at a time."""
-    number = 0
-    for number, line in numbered_lines(path):
-        where = f"{path}, line {number}"
-        check_unicode(line, where)
-        value = parse_json(line.rstrip("\n"), where)
-        if not isinstance(value, dict):
-            raise QgenError(f"{where}: not a JSON object. Put one {{...}} on each line.")
-        yield number, value
-    if not number:
-        raise QgenError(f"{path}: the file is empty but for blank lines. Put one JSON object on each line.")
 
 
 def check_archive(data: bytes, name: str) -> None:

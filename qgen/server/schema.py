@@ -64,6 +64,7 @@ class Quiz(_Object):
     passages: list[Passage] = Field([], fail_fast=True, description="Of the exports, only beir needs them.")
     pairs: list[Pair] = Field(fail_fast=True)
     problem: Text = Field("", description="Why there are no pairs, such as the text's language.")
+    unread: Text = Field("", description="What of the file could not be read, such as scanned pages.")
 
     @classmethod
     def of(cls, quiz: records.Quiz) -> Self:
@@ -73,6 +74,7 @@ class Quiz(_Object):
             passages=[Passage(text=passage.text, place=passage.place) for passage in quiz.document.passages],
             pairs=[Pair.of(pair) for pair in quiz.pairs],
             problem=quiz.problem,
+            unread=quiz.document.unread,
         )
 
     def record(self) -> records.Quiz:

@@ -11,7 +11,7 @@ from qgen.readers import limits
 from qgen.readers.files import (
     check_archive,
     decode,
-    json_lines,
+    numbered_lines,
     parse_json,
     plain_suffix,
     read_bytes,
@@ -68,7 +68,7 @@ def test_size_limits_count_unpacked_bytes(tmp_path, monkeypatch):
     with pytest.raises(QgenError, match="limit of 2 MB"):
         read_bytes(path)
     with pytest.raises(QgenError, match="line 1: longer than the limit"):
-        list(json_lines(path))
+        list(numbered_lines(path))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("one", b"a" * 1_500_000)
@@ -102,31 +102,41 @@ def test_bad_json_is_named_with_its_fault(text, cause):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
-def test_json_lines_end_only_at_real_line_ends(tmp_path, encoding, pack):
+def test_lines_end_only_at_real_line_ends(tmp_path, encoding, pack):
     path = tmp_path / "a.jsonl"
     path.write_bytes(pack('{"t": "é\u2028\x85"}\r\n \r\n{"t": 2}'.encode(encoding)))
-    assert list(json_lines(path)) == [(1, {"t": "é\u2028\x85"}), (3, {"t": 2})]
+    assert list(numbered_lines(path)) == [(1, '{"t": "é\u2028\x85"}\n'), (3, '{"t": 2}')]
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [(b"[1]", "not a JSON object"), (b'{"t": "\xe9"}', "not Unicode"), (b"{", "the JSON stops")],
-)
-def test_a_bad_json_line_is_named_by_number(tmp_path, line, cause):
-    (tmp_path / "a.jsonl").write_bytes(b"{}\n" + line)
-    with pytest.raises(QgenError, match=f"line 2: {cause}"):
-        list(json_lines(tmp_path / "a.jsonl"))
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_lines_in_windows_1252_read_as_they_were_typed(tmp_path, pack):
+    (tmp_path / "a.jsonl").write_bytes(pack(f"Plain words.\n{PROSE}".encode("cp1252")))
+    assert list(numbered_lines(tmp_path / "a.jsonl")) == [(1, "Plain words.\n"), (2, PROSE)]
 
 
-def test_json_lines_are_read_in_flat_memory(tmp_path):
+@pytest.mark.parametrize("letters", ["é", "日", "😀"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_cut_by_the_end_of_the_first_megabyte_changes_nothing(tmp_path, letters, shift):
+    lines = ["a" * (2**20 - shift - 1) + "\n", letters * 3]
+    (tmp_path / "a.jsonl").write_text("".join(lines), "utf-8")
+    assert [line for _, line in numbered_lines(tmp_path / "a.jsonl")] == lines
+
+
+def test_a_stray_byte_in_utf_8_is_named_and_garbles_nothing():
+    with pytest.raises(QgenError, match=rf"a\.txt, byte {len(PROSE.encode())}: .* not valid utf-8"):
+        decode(PROSE.encode() + b"\x92s " + PROSE.encode(), "a.txt")
+
+
+def test_lines_are_read_in_flat_memory(tmp_path):
     path = tmp_path / "a.jsonl"
-    path.write_text(f'{{"t": "{"a" * 5000}"}}\n' * 1000)
+    path.write_text(f'{{"t": "{"a" * 5000}"}}\n' * 8000)
+    decode(b"Its import is not counted.", "")
     tracemalloc.start()
-    count = sum(1 for _ in json_lines(path))
+    count = sum(1 for _ in numbered_lines(path))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert count == 1000
-    assert peak < 500_000
+    assert count == 8000
+    assert peak < 8_000_000
 
 
 def test_the_suffix_looks_past_gzip_and_case():

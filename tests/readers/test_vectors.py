@@ -37,7 +37,7 @@ def test_an_exact_word_wins_and_otherwise_its_first_cased_form(tmp_path, data):
         (b"a 1 2\nb 1 2\nthe 1 nan\n", "line 3: this is not a word and then 2"),
         (b"a 1 2\nb 1 2\nthe 0.1 0.2 0.3\n", "line 3: this is not a word and then 2"),
         (b"3 2\na 1 2\n", "1 of the 3 vectors"),
-        (b"1 2\nthe \x00\x00\x80?\x00\x00\x00@\n", "not word vectors in text form"),
+        (b"1 2\nthe \x00\x00\x80?\x00\x00\x00@\n", "binary"),
         (b"Dear reader\n", "not word vectors in text form"),
     ],
 )

@@ -114,7 +114,7 @@ def _parse(data: bytes, name: str, kind: str | None, pages: str | None, on_error
     if pages is not None and kind != "pdf":
         raise QgenError(f"{name}: only a PDF has pages to choose from. Leave out --pages.")
     if kind == "rows":
-        yield from read_rows(io.BufferedReader(io.BytesIO(data)), name, on_error)
+        yield from read_rows(io.BytesIO(data), name, on_error)
     elif kind == "pdf":
         from qgen.readers.documents.pdf import read_pdf
 

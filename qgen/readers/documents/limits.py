@@ -7,6 +7,7 @@ LINES = 500_000
 MARKUP_BYTES = 100_000_000  # Of HTML, or of the XML in a Word file.
 TAGS = 3_000_000
 PAGES = 5_000
+STREAM_BYTES = 50_000_000  # Of one part of a PDF that is no picture or attachment, unpacked.
 
 
 def check(name: str, amount: int, limit: int, unit: str, fix: str = "Split it.") -> None:

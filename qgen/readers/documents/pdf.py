@@ -2,7 +2,9 @@
 
 import re
 import threading
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Any
 
 from qgen.errors import QgenError, import_extra
@@ -16,11 +18,14 @@ _PDFIUM = threading.Lock()  # It is not safe in two threads at once, even on dif
 _RANGE = re.compile(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?")
 _NEIGHBOURS = 2  # Pages read on either side of a chosen one, to recognise its running header.
 _STAMP = 80  # Characters that a scanner's own stamp may add to a page.
+_STREAM = re.compile(rb"stream(?<!endstream)\r?\n")
+_LISTED = 10
 _PART = "Choose a part with --pages."
 
 
 def read_pdf(data: bytes, name: str, pages: str | None) -> Document:
     pdfium = import_extra("pypdfium2", "documents", f"{name}: reading a PDF")
+    _check_streams(data, name)
     try:
         with _PDFIUM, closing(pdfium.PdfDocument(data)) as file:
             wanted = _page_numbers(pages, len(file), name)
@@ -38,7 +43,22 @@ def read_pdf(data: bytes, name: str, pages: str | None) -> Document:
         )
     if not any(line.page in wanted for page in lines for line in page):
         raise QgenError(f"{name}: these pages hold no text. If the PDF is scanned, run it through OCR.")
-    return result
+    if not scans:
+        return result
+    listed = ", ".join(map(str, sorted(scans)[:_LISTED])) + ", ..." * (len(scans) > _LISTED)
+    return replace(result, unread=f"pages that are pictures with no text were left out: {listed}. OCR can read them.")
+
+
+def _check_streams(data: bytes, name: str) -> None:
+    """PDFium unpacks a page whole, and has no limit to set."""
+    view = memoryview(data)
+    starts = [match.end() for match in _STREAM.finditer(data)]
+    for start, end in zip(starts, [*starts[1:], len(data)], strict=False):
+        head = data[max(start - 2000, 0) : start].rpartition(b"obj")[2]
+        if b"/Image" not in head and b"/EmbeddedFile" not in head:
+            with suppress(zlib.error):  # It is packed in some other way.
+                size = len(zlib.decompressobj().decompress(view[start:end], limits.STREAM_BYTES + 1))
+                limits.check(name, size, limits.STREAM_BYTES, "bytes in one unpacked part", "Print it to a new PDF.")
 
 
 def _page_numbers(pages: str | None, count: int, name: str) -> set[int]:

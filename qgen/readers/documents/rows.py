@@ -1,24 +1,20 @@
 """A document for each row of JSON Lines."""
 
-import io
-import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from qgen.errors import QgenError
 from qgen.readers.documents import limits
-from qgen.readers.files import check_unicode, parse_json, without_surrogates
+from qgen.readers.files import check_text, decoding, parse_json, without_surrogates
 from qgen.records import Document, Passage
 
 OnError = Callable[[QgenError], None]
 
 
 def read_rows(stream: Any, name: str, on_error: OnError | None) -> Iterator[Document]:
-    """Read a buffered byte stream a line at a time. A row that is bad, even in its bytes, costs no other."""
-    encoding = json.detect_encoding(stream.peek(4)[:4])
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    """Read a byte stream a line at a time. A row that is bad, even in its bytes, costs no other."""
     number, empty = 0, True
-    with io.TextIOWrapper(stream, encoding, errors) as text:
+    with decoding(stream, name) as text:
         while line := text.readline(limits.CHARACTERS + 1):
             number += 1
             where = f"{name}, line {number}"
@@ -41,7 +37,7 @@ def read_rows(stream: Any, name: str, on_error: OnError | None) -> Iterator[Docu
 
 
 def _document(line: str, where: str) -> Document:
-    check_unicode(line, where)
+    check_text(line, where)
     row = parse_json(line, where, parse_float=_Number)
     fields = row if isinstance(row, dict) else {}
     texts = [text for key in ("text", "context") if type(text := fields.get(key)) is str]

@@ -80,8 +80,9 @@ function ask(source) {
     count();
     const problem = quizzes.find((quiz) => quiz.problem)?.problem ?? "";
     if (!cards.length) throw new Error(problem || "The text held no good questions. It needs whole sentences that state facts.");
+    const unread = quizzes.find((quiz) => quiz.unread)?.unread;
     const fewer = cards.length < options.n * quizzes.length ? " The text held no more good ones." : "";
-    return `Wrote ${cards.length} question${cards.length === 1 ? "" : "s"}${source ? ` from ${source.name}` : ""}.${fewer} ${problem}`;
+    return `Wrote ${cards.length} question${cards.length === 1 ? "" : "s"}${source ? ` from ${source.name}` : ""}.${fewer} ${problem}${unread ? ` Note: ${unread}` : ""}`;
   });
 }
 

@@ -104,7 +104,8 @@ def test_a_rows_text_comes_back_unchanged(texts, escaped):
 
 
 @pytest.mark.parametrize(
-    "row", [b'{"text": "cut', b"[1]", b'{"text": 1.5}', b'{"text": "caf\xe9"}', b"[" * 150, b"x" * 500]
+    "row",
+    [b'{"text": "cut', b"[1]", b'{"text": 1.5}', b'{"text": "\xc3\xa9t\xc3\xa9 caf\xe9"}', b"[" * 150, b"x" * 500],
 )
 def test_a_bad_row_is_named_and_loses_no_other(tmp_path, monkeypatch, row):
     monkeypatch.setattr(limits, "CHARACTERS", 200)

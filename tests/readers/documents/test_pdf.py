@@ -1,12 +1,13 @@
 """PDFs, written by an independent library."""
 
 import io
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from qgen.errors import QgenError
-from qgen.readers.documents import parse_documents
+from qgen.readers.documents import limits, parse_documents
 from qgen.records import Passage
 
 pytest.importorskip("pypdfium2")
@@ -133,6 +134,18 @@ def test_scanned_encrypted_and_damaged_files_are_named_as_such():
 
 def test_a_picture_for_a_cover_is_no_scan():
     assert passages(drawn(None, ["The mill opened."])) == [Passage("The mill opened.", "page 2")]
+
+
+def test_a_scanned_page_among_others_is_named():
+    (document,) = parse_documents(drawn(["The mill opened."], None, ["The mill closed."]), "book.pdf")
+    assert "left out: 2." in document.unread
+
+
+def test_a_page_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    data = drawn(["The mill opened."]) + b"9 0 obj <<>>\nstream\n" + zlib.compress(b"q Q " * 30_000) + b"\nendstream\n"
+    monkeypatch.setattr(limits, "STREAM_BYTES", 100_000)
+    with pytest.raises(QgenError, match="100,000 bytes in one unpacked part"):
+        passages(data)
 
 
 def test_threads_read_what_one_alone_does():
