@@ -17,9 +17,11 @@ import qgen
 from qgen.features.windows import encode_passage
 from qgen.preprocess.prepared import open_prepared
 from qgen.quiz.answers import likeliest_first, pick_answers
+from qgen.readers.documents import find_files
 from qgen.records import Document, Example, Passage
-from scripts.reading import f1, normalise, read_answers
+from scripts.reading import OTHER_READER, READER, f1, normalise, read_answers
 
+_SHORTEST_PARAGRAPH = 500  # Characters, as in SQuAD.
 _NAMES_AND_NUMBERS = re.compile(r"[A-Z][\w'’-]*(?: (?:of |the |de )?[A-Z][\w'’-]*)*|\$?\d[\d,.]*\d%?|\d")
 
 
@@ -58,7 +60,7 @@ def picker(examples: Sequence[Example], generator: qgen.Generator) -> None:
     for example in examples:
         wanted[example.context].add(tuple(normalise(example.answer)))
     bundle = generator.writer.bundle
-    picked = pick_answers([encode_passage(text, bundle.tokenizer) for text in wanted], bundle, generator.writer.compute)
+    picked = pick_answers([encode_passage(text, bundle.tokenizer) for text in wanted], generator.writer)
     systems = {
         "picker": [[answer.text for answer in likeliest_first(answers)] for answers in picked],
         "capitalised phrases and numbers": [_names_and_numbers(text) for text in wanted],
@@ -87,18 +89,30 @@ def round_trip(examples: Sequence[Example], questions: Sequence[str], name: str)
     _report(f"round-trip F1 of {name}", scores)
 
 
-def asking(passages: Sequence[str], generator: qgen.Generator) -> None:
+def asking(passages: Sequence[str], generator: qgen.Generator, reader: str = READER) -> None:
     quizzes = generator.quizzes((Document("", (Passage(text),)) for text in passages), n=3)
     pairs = [pair for quiz in quizzes for pair in quiz.pairs]
     print(f"ask -n 3: {len(pairs) / len(passages):.2f} pairs a paragraph, on {len(passages):,} paragraphs")
-    found = read_answers([pair.question for pair in pairs], [pair.context for pair in pairs])
-    _report("ask -n 3, % recovered", [f1(one, pair.answer) >= 0.6 for one, pair in zip(found, pairs, strict=True)])
+    found = read_answers([pair.question for pair in pairs], [pair.context for pair in pairs], reader)
+    _report(
+        f"ask -n 3, % recovered by {reader}",
+        [f1(one, pair.answer) >= 0.6 for one, pair in zip(found, pairs, strict=True)],
+    )
 
 
 def main(
-    data: Path, out: Path, model: str | None = None, read: int = 1000, paragraphs: int = 300, people: bool = True
+    data: Path,
+    out: Path,
+    model: str | None = None,
+    read: int = 1000,
+    paragraphs: int = 300,
+    people: bool = True,
+    documents: Path | None = None,
 ) -> None:
-    """The reader is slow, so it takes random samples: of READ questions, and of PARAGRAPHS for `ask`."""
+    """The reader is slow, so it takes random samples: of READ questions, and of PARAGRAPHS for `ask`.
+
+    A second reader checks `ask` on the paragraphs of DOCUMENTS, a folder, that are as long as SQuAD's.
+    """
     prepared, generator = open_prepared(data), qgen.load(model)
     examples = prepared.examples("test")
     with (out / "generated.jsonl").open("rb") as records:
@@ -113,6 +127,12 @@ def main(
     passages = list(dict.fromkeys(example.context for example in examples))
     if paragraphs:
         asking(random.Random(0).sample(passages, min(paragraphs, len(passages))), generator)
+    if documents:
+        texts = [
+            one.text for path in find_files([documents]) for file in qgen.read_documents(path) for one in file.passages
+        ]
+        passages = [text for text in texts if len(text) >= _SHORTEST_PARAGRAPH]
+        asking(random.Random(0).sample(passages, min(paragraphs, len(passages))), generator, OTHER_READER)
 
 
 if __name__ == "__main__":

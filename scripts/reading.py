@@ -9,6 +9,7 @@ import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 READER = "distilbert/distilbert-base-cased-distilled-squad"
+OTHER_READER = "deepset/roberta-base-squad2"
 _LONGEST_ANSWER = 30
 
 
