@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from qgen.errors import QgenError
 
@@ -49,6 +49,7 @@ class ModelSettings:
     copy: str = _one_of("max", "sum", "none")
     freeze_vectors: bool = True
     picker_width: int = _within(96, 2, 1024)
+    teacher: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,15 +65,15 @@ class TrainSettings:
     learning_rate: float = _within(5e-3, 1e-9, 100)
     fine_tuning_factor: float = _within(0.15, 1e-6, 100)
     momentum: float = _within(0.9, 0, 0.999)
-    weight_decay: float = _within(0.05, 0, 10)
+    weight_decay: float = _within(0.1, 0, 10)
     schedule: str = _one_of("linear", "halving", "plateau")
     warmup: float = _within(0.03, 0, 0.9)
     halve_from: int = _within(8, 1)
     halve_every: int = _within(2, 1)
     loss_per: str = _one_of("token", "question")
     clip: float = _within(1.0, 1e-6)
-    dropout: float = _within(0.1, 0, 0.9)
-    piece_dropout: float = _within(0.03, 0, 0.9)
+    dropout: float = _within(0.2, 0, 0.9)
+    piece_dropout: float = _within(0.1, 0, 0.9)
     label_smoothing: float = _within(0.05, 0, 0.9)
     averaging: float = _within(0.995, 0, 0.99999)
     scheduled_sampling: float = _within(0.0, 0)
@@ -82,6 +83,14 @@ class TrainSettings:
     log_every: int = _within(10, 1)
     tensorboard: bool = False
     plot: bool = False
+
+
+class Style(NamedTuple):
+    """What the decoder is told of the question to come. 0 leaves novelty or overlap untold."""
+
+    novelty: int = 0
+    overlap: int = 0
+    teacher: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,8 +108,14 @@ class SearchSettings:
     hide_answer: bool = True
     novelty: int = _within(0, 0, 4)
     overlap: int = _within(0, 0, 4)
+    as_teacher: bool = False
     quiz_novelty: int = _within(1, 0, 4)
     quiz_overlap: int = _within(4, 0, 4)
+    quiz_as_teacher: bool = False
+
+    @property
+    def style(self) -> Style:
+        return Style(teacher=True) if self.as_teacher else Style(self.novelty, self.overlap)
 
 
 @dataclass(frozen=True)
@@ -124,6 +139,8 @@ class Settings:
             raise QgenError(f"model.width is {settings.model.width}, and must be a multiple of 8.")
         if settings.search.min_length > settings.search.max_length:
             raise QgenError("search.min_length is more than search.max_length. Change one of them.")
+        if (settings.search.as_teacher or settings.search.quiz_as_teacher) and not settings.model.teacher:
+            raise QgenError("This model had no teacher to write like. `qgen preprocess --teacher` gives it one.")
         return settings
 
 

@@ -115,5 +115,7 @@ def load(
     chosen = bundle.settings.updated(settings or {})
     if batch_size is not None and batch_size < 1:
         raise QgenError(f"The batch size is {batch_size}, and must be at least 1.")
+    if compute.device.type == "cpu":
+        bundle.network.lay_out_for_search()
     bundle.network.to(compute.device)
     return Generator(QuestionWriter(bundle, chosen.search, compute, batch_size or 64), path)

@@ -21,6 +21,7 @@ class Example:
     answer_start: int
     question: str | None = None
     article: int = 0  # Which article of a SQuAD file it came from, counted from 0.
+    taught: bool = False  # Whether a teacher, some other program, wrote the question.
 
     @property
     def span(self) -> Span:
@@ -64,7 +65,7 @@ class Question:
     """A question as a person would write it."""
 
     text: str
-    log_probability: float  # Summed over its tokens and its end.
+    log_probability: float  # Summed over its tokens, and over its end where the language has no question mark.
     tokens: tuple[Token, ...] = ()
 
 

@@ -26,12 +26,7 @@ def draw(files: list[Path], each: int = 30, share: float = 0.5, model: str | Non
     for path in files:
         texts = [passage.text for document in qgen.read_documents(path) for passage in document.passages]
         passages = [encode_passage(text, writer.bundle.tokenizer) for text in texts]
-        answers = [
-            answer
-            for found in pick_answers(passages, writer.bundle, writer.compute)
-            for answer in found
-            if is_askable(answer)
-        ]
+        answers = [answer for found in pick_answers(passages, writer) for answer in found if is_askable(answer)]
         answers = likeliest_first(answers)[: round(share * len(answers))]
         answers = random.Random(seed).sample(answers, min(2 * each, len(answers)))
         drafts = [draft for draft in draft_questions(answers, writer, writer.settings.beam) if not draft.flawed]

@@ -7,6 +7,7 @@ import torch
 
 import qgen
 from qgen.bundle import SHIPPED
+from qgen.decoding.forcing import fit_questions
 from qgen.preprocess.prepared import open_prepared
 from tests import toy
 
@@ -16,12 +17,17 @@ STORED = sorted((Path(__file__).parent / "stored").glob("format-*/*"))
 @pytest.mark.parametrize("folder", STORED, ids=lambda folder: f"{folder.parent.name}-{folder.name}")
 def test_what_earlier_releases_stored_still_opens_whole(folder, tmp_path):
     examples = open_prepared(folder / "data").examples("test")
-    written = [questions[0] for questions in qgen.load(folder / "run").writer.write(examples)]
+    writer = qgen.load(folder / "run").writer
     expected = [json.loads(line) for line in (folder / "run" / "generated.jsonl").read_text().splitlines()]
-    assert [one.text for one in written] == [row["question"] for row in expected]
-    assert [one.log_probability for one in written] == pytest.approx(
+    # The questions that it wrote then must be as likely now, with their end token, however search has changed.
+    questions = [writer.bundle.tokenizer.encode(row["question"]).keys for row in expected]
+    fits = fit_questions(
+        list(writer.windows(examples)), questions, writer.bundle, writer.compute, writer.settings.style
+    )
+    assert [fit.log_probability for fit in fits] == pytest.approx(
         [row["log_probability"] for row in expected], abs=1e-3
     )
+    assert all(question.text.endswith("?") for question, *_ in writer.write(examples))
     shutil.copytree(folder / "run", tmp_path / "run")
     steps = toy.metrics(folder / "run")[-1]["step"] + 2
     assert toy.metrics(toy.train(folder / "data", tmp_path / "run", resume=True, max_steps=steps))[-1]["step"] == steps

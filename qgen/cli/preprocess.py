@@ -19,6 +19,7 @@ def preprocess(
     train: Annotated[Path | None, Option(metavar="F", help="Training examples. [default: the sample]")] = None,
     dev: Annotated[Path | None, Option(metavar="F", help="Validation. [default: passages held out]")] = None,
     test: Annotated[Path | None, Option(metavar="F", help="The test. [default: half of --dev]")] = None,
+    teacher: Annotated[Path | None, Option(metavar="F", help="More examples, written by a program.")] = None,
     dataset: Annotated[str | None, Option(metavar="squad", help="Download SQuAD 1.1 and use it.")] = None,
     split: Annotated[str | None, Option(metavar="standard|du", help="du tests on --train's first 44 articles.")] = None,
     preset: Annotated[str, Option(metavar="compact|paper", help="Which model to prepare for.")] = "compact",
@@ -38,7 +39,8 @@ def preprocess(
         if dataset.lower() != "squad" or train or dev:
             raise QgenError("--dataset takes only squad, and stands in place of --train and --dev.")
         train, dev = fetch_squad(note)
-    files = {name: path for name, path in (("train", train), ("dev", dev), ("test", test)) if path}
+    given = {"train": train, "dev": dev, "test": test, "teacher": teacher}
+    files = {name: path for name, path in given.items() if path}
     if not files:
         note("No --train was given, so this prepares the small model-written sample that ships with qgen.")
     _print_report(prepare(files, out, preset.lower(), overrides, overwrite, note), out)
@@ -48,16 +50,18 @@ def preprocess(
 def _print_report(report: "Report", out: Path) -> None:
     from qgen.preprocess.prepared import SET_ASIDE
 
-    print(f"{'split':<6}{'examples':>10}{'passages':>10}   pieces in a passage, and a question (median/longest)")
+    print(f"{'split':<7}{'examples':>10}{'passages':>10}   pieces in a passage, and a question (median/longest)")
     for name, split in report.splits.items():
         lengths = (f"{median}/{longest}" for median, longest in (split.passage_length, split.question_length))
-        print(f"{name:<6}{split.examples:>10,}{split.passages:>10,}   {', '.join(lengths)}")
+        print(f"{name:<7}{split.examples:>10,}{split.passages:>10,}   {', '.join(lengths)}")
     borrowed = f", {report.with_vectors:,} with borrowed vectors" if report.with_vectors else ""
     print(f"Vocabulary: {report.vocabulary_size:,}{borrowed}.")
     for repair, count in report.repairs.most_common():
         print(f"Repaired: {repair}: {count:,}.")
     if report.unanswerable:
         print(f"Left out as unanswerable: {report.unanswerable:,}.")
+    if report.held_out:
+        print(f"Left out of the teacher's, since their passages are held out: {report.held_out:,}.")
     if report.set_aside:
         print(f"Set aside in {out / SET_ASIDE}: {len(report.set_aside):,}.")
         for bad in report.set_aside[:_SHOWN]:

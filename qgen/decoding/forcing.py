@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from qgen.bundle import Bundle
+from qgen.config import Style
 from qgen.devices import Compute
 from qgen.features.batches import source_batch, target_batch
 from qgen.features.windows import Window
@@ -23,7 +24,7 @@ class Fit:
 
 
 def fit_questions(
-    windows: Sequence[Window], questions: Sequence[np.ndarray], bundle: Bundle, compute: Compute, style: tuple[int, int]
+    windows: Sequence[Window], questions: Sequence[np.ndarray], bundle: Bundle, compute: Compute, style: Style
 ) -> list[Fit]:
     """Score each question's keys against its window."""
     network, device = bundle.network, compute.device

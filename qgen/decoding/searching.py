@@ -1,6 +1,7 @@
 """Beam search with the network as its step function, under the rules that the settings ask for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -53,11 +54,8 @@ def _rules(
     windows: Sequence[Window], source: Source, bundle: Bundle, settings: SearchSettings, device: torch.device
 ) -> list[Rule]:
     lexicon, size = bundle.lexicon, len(bundle.lexicon.shortlist)
-    chosen: list[Rule] = [rules.Never(UNKNOWN), rules.MinLength(settings.min_length, END)]
+    chosen: list[Rule] = []
     common = look_up(lexicon.common, source.keys.numpy())
-    if lexicon.question_mark != UNKNOWN:
-        mark = int(lexicon.slots(np.array(lexicon.question_mark)))
-        chosen.append(rules.EndsWithMark(mark, END, settings.max_length))
     if settings.no_repeat:
         chosen.append(rules.NoRepeatedNgram(settings.no_repeat))
     if settings.repeat_penalty:
@@ -77,17 +75,22 @@ def search_batch(
 ) -> list[list[Hypothesis]]:
     """Each window's finished hypotheses, as extended ids."""
     device = compute.device
+    # Where questions end with a mark, search ends with it too, which saves a step and a place in the beam.
+    mark = int(bundle.lexicon.slots(np.array(bundle.lexicon.question_mark)))
+    end, marks, never = (END, [], [UNKNOWN]) if mark == UNKNOWN else (mark, [mark], [UNKNOWN, END])
+    bounds: list[Rule] = [*map(rules.Never, never), rules.MinLength(settings.min_length - len(marks), end)]
     with torch.inference_mode(), compute.autocast():
         source = source_batch(windows, bundle.lexicon, bundle.network.copy != "none")
-        style = torch.tensor([[settings.novelty, settings.overlap]] * len(windows), device=device)
-        return beam_search(
+        style = torch.tensor([settings.style] * len(windows), device=device)
+        found = beam_search(
             NetworkStep(bundle.network, source.to(device), style),
-            _rules(windows, source, bundle, settings, device),
+            [*bounds, *_rules(windows, source, bundle, settings, device)],
             torch.arange(len(windows), device=device),
             max(settings.beam, settings.n_best),
-            settings.max_length,
-            END,
+            settings.max_length - len(marks),
+            end,
         )
+    return [[replace(one, tokens=one.tokens + marks) for one in hypotheses] for hypotheses in found]
 
 
 def ranked(hypotheses: Sequence[Hypothesis], settings: SearchSettings) -> list[Hypothesis]:

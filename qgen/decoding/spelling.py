@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from qgen.bundle import Bundle
-from qgen.decoding.verbs import plain_verb
+from qgen.decoding.verbs import plain_verb, singular_verb
 from qgen.features.lexicon import Lexicon, look_up
 from qgen.features.windows import Window
 from qgen.records import Question, Span, Token
@@ -122,6 +122,10 @@ def spell(slots: Sequence[int], log_probabilities: Sequence[float], window: Wind
     whole = ["" if any(glued[index : index + 2]) else text for index, text in enumerate(texts)]
     if change := plain_verb(whole, [span is not None for span in spans], partial(_is_word, bundle)):
         texts[change[0]], spans[change[0]] = change[1], None
+    if whole[0].lower() in ("what", "who") and aligned[1:2] == [window.answer.end - window.extent.start]:
+        answer = passage[slice(*window.passage.characters(window.answer))]
+        if verb := singular_verb(whole[1], answer, partial(_is_word, bundle)):
+            texts[1], spans[1] = verb, None
 
     question, tokens, last = "", [], -1
     for index, (text, span) in enumerate(zip(texts, spans, strict=True)):

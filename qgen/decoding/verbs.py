@@ -1,9 +1,24 @@
-"""English only: after "did", a copied past tense becomes the plain verb, which the shortlist may lack."""
+"""English only: give a copied verb the form that its question needs, which the shortlist may lack."""
 
+import re
 from collections.abc import Callable, Sequence
 
 _BEFORE_NOUNS = {"the", "a", "an", "of", "its", "his", "her", "their", "'s", "’s", "-"}
 _NO_VERBS = _BEFORE_NOUNS | {"in", "on", "at", "to", "for", "by", "with", "from", "and", "first", "?", ","}
+_TWO_WORDS = {"found", "ground", "wound", "saw", "bore", "fell", "will", "long", "even", "still", "own"}
+_SINGULAR = {"have": "has", "do": "does", "go": "goes"}
+
+
+def singular_verb(verb: str, answer: str, is_word: Callable[[str], bool]) -> str | None:
+    """For a word copied from after a plural answer to follow "What": "Bees pollinate" gives "pollinates"."""
+    if not re.search(r"[a-z][^su']s$", answer) or not re.fullmatch(r"[a-z]+(?<!ed)(?<!ly)(?<![^s]s)", verb):
+        return None
+    if verb in _SINGULAR:
+        return _SINGULAR[verb]
+    stem = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(?<=[sxz])$|(?<=[cs]h)$", "e", verb))
+    past = re.sub(r"(?<=[^aeiou])y$", "i", verb).removesuffix("e") + "ed"
+    # Only a regular verb has that past tense, so this word is no past tense itself ("made") and no adverb.
+    return f"{stem}s" if is_word(past) and verb not in _TWO_WORDS else None
 
 
 def plain_verb(words: Sequence[str], copied: Sequence[bool], is_word: Callable[[str], bool]) -> tuple[int, str] | None:

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from qgen.config import Style
 from qgen.features.lexicon import Lexicon, look_up
 from qgen.features.windows import Window
 from qgen.text.atoms import Shape
@@ -48,7 +49,7 @@ class Source(Tensors):
 @dataclass(frozen=True)
 class Target(Tensors):
     previous: Tensor  # (B, T) the key that the decoder is fed at each step
-    style: Tensor  # (B, 2)
+    style: Tensor  # (B, 3)
     rows: Tensor  # (R,) the steps that are no padding, counted through B * T
     slots: Tensor  # (R,) the extended id to write at each of them
 
@@ -97,7 +98,7 @@ def target_batch(
     questions: Sequence[np.ndarray],
     source: Source,
     lexicon: Lexicon,
-    styles: np.ndarray | Sequence[Sequence[int]],
+    styles: np.ndarray | Sequence[Style],
 ) -> Target:
     """`questions` are keys. A piece that can be neither generated nor copied is to be written as UNKNOWN."""
     keys = stack([np.concatenate(([END], question[:LONGEST_QUESTION], [END])) for question in questions], PADDING)
@@ -109,14 +110,14 @@ def target_batch(
     return Target(*map(torch.from_numpy, parts))
 
 
-def style_of(question: np.ndarray, window: Window, lexicon: Lexicon) -> tuple[int, int]:
+def style_of(question: np.ndarray, window: Window, lexicon: Lexicon) -> Style:
     """How far a question strays from its window: its novelty and its overlap, each from 1 to 4.
 
     People's questions often lean on things outside the window. A model that is told when they do need not
-    learn to make things up, and can then be asked for a question that stays with the text. 0 leaves it untold.
+    learn to make things up, and can then be asked for a question that stays with the text.
     """
     asked, read = question.tolist(), window.keys.tolist()
     novel = len(set(question[~look_up(lexicon.common, question)].tolist()).difference(read))
     pairs = set(pairwise(read))
     followed = {index + step for index, pair in enumerate(pairwise(asked)) if pair in pairs for step in (0, 1)}
-    return 1 + min(novel, 3), 1 + min(5 * len(followed) // max(len(asked), 1), 3)
+    return Style(1 + min(novel, 3), 1 + min(5 * len(followed) // max(len(asked), 1), 3))

@@ -12,7 +12,7 @@ from qgen.text.pieces import END, UNKNOWN, Pieces, Tokenizer
 from qgen.text.scripts import QUESTION_MARKS, mostly_unspaced
 
 _COMMON = 100  # How many of the most frequent pieces count as grammar rather than content.
-_SAMPLE = 100_000  # Examples. More would change no count's rank enough to matter.
+_SAMPLE = 200_000  # Examples. More would change no count's rank enough to matter.
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class StretchBatch(Tensors):
     keys: Tensor  # (B, S)
     features: Tensor  # (B, S, features)
     candidates: Tensor  # (B, S, L) whether the l + 1 pieces from s on could be an answer
-    chosen: Tensor  # (B, S, L) 1 where a person asked about them
+    chosen: Tensor  # (B, S, L, 2) 1 where a person, and where the teacher, asked about them
 
 
 def cut_stretches(passage: EncodedPassage) -> Iterator[Stretch]:
@@ -51,8 +51,8 @@ def stretch_around(window: Window) -> Stretch:
     return next(one for one in cut_stretches(window.passage) if window.answer.start < one.extent.end)
 
 
-def stretch_batch(stretches: Sequence[Stretch], answers: Sequence[Sequence[Span]] = ()) -> StretchBatch:
-    """`answers` are those of each stretch's passage, in pieces."""
+def stretch_batch(stretches: Sequence[Stretch], answers: Sequence[Sequence[tuple[Span, bool]]] = ()) -> StretchBatch:
+    """`answers` are those of each stretch's passage, in pieces, each with whether it is the teacher's."""
     pieces = [one.passage.pieces[slice(*one.extent)] for one in stretches]
     numbers = [one.passage.sentences[slice(*one.extent)] for one in stretches]
     sentences = stack(numbers)
@@ -63,10 +63,10 @@ def stretch_batch(stretches: Sequence[Stretch], answers: Sequence[Sequence[Span]
         sentences == 0,
     )
     candidates = stack(list(map(candidate_spans, pieces, numbers)))
-    chosen = np.zeros(candidates.shape, np.float32)
+    chosen = np.zeros((*candidates.shape, 2), np.float32)
     for row, (stretch, spans) in enumerate(zip(stretches, answers, strict=False)):
-        for start, end in spans:
+        for (start, end), taught in spans:
             if stretch.extent.start <= start < stretch.extent.end and end - start <= LONGEST_SPAN:
-                chosen[row, start - stretch.extent.start, end - start - 1] = 1
+                chosen[row, start - stretch.extent.start, end - start - 1, int(taught)] = 1
     keys = stack([one.keys for one in pieces], PADDING)
     return StretchBatch(*map(torch.from_numpy, (keys, np.stack(features, 2), candidates, chosen)))

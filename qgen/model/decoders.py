@@ -53,7 +53,7 @@ class CompactDecoder(nn.Module):
         super().__init__()
         width = settings.width
         self.tags = settings.tags
-        self.style = Features((STYLE_LEVELS, STYLE_LEVELS), width)
+        self.style = Features((STYLE_LEVELS, STYLE_LEVELS, 2)[: 2 + settings.teacher], width)
         self.answer = nn.Linear(width, width)
         self.start = nn.Linear(width, width)
         self.entry = nn.Linear(settings.embedding_width + width, width)
@@ -70,7 +70,7 @@ class CompactDecoder(nn.Module):
     def begin(self, states: Tensor, summary: Tensor, source: Source, style: Tensor) -> tuple[Memory, State]:
         weights = (source.answer if self.tags else source.keys >= 0).to(states.dtype)[:, None]
         answer = weights @ states / weights.sum(-1, keepdim=True)
-        brief = self.answer(answer) + self.style(style)[:, None]
+        brief = self.answer(answer) + self.style(style[:, : len(self.style.offsets)])[:, None]
         memory = Memory(states, self.key(states), source.keys, padding_bias(source), brief)
         start = self.start(summary)
         lower = torch.stack([start.tanh(), start], 1)
@@ -86,8 +86,8 @@ class CompactDecoder(nn.Module):
         in_run = here & _shifted(before)  # The last two pieces both stand here.
         written = state.trace[:, 1:] | (here.cumsum(1) > 0 if steps > 1 else here)
         trace = torch.stack([here[:, -1], written[:, -1]], 1)
-        here, in_run, written = (cue.to(vectors.dtype).view(by_example) for cue in (here, in_run, written))
-        places = here + 8 * in_run
+        marks = torch.stack([here, in_run, written], 2).to(vectors.dtype).view(batch, beam * steps, 3, -1)
+        places = marks[:, :, 0].add(marks[:, :, 1], alpha=8)
         read = (places / places.sum(-1, keepdim=True).clamp(min=1)) @ memory.states
 
         hidden = self.norms[0](self.entry(self.dropout(torch.cat([vectors, read], -1))) + memory.brief)
@@ -101,9 +101,9 @@ class CompactDecoder(nn.Module):
         hidden = self.norms[3](hidden + self.dropout(output.reshape(by_example)))
 
         pointer = torch.baddbmm(memory.bias, self.pointer(hidden), memory.states.mT, alpha=hidden.size(-1) ** -0.5)
-        cues = (_shifted(here), _shifted(in_run), written, _shifted(written))
-        for cue, weight in zip(cues, self.cues(hidden).split(1, -1), strict=True):
-            pointer = pointer.addcmul(cue, weight)
+        after = _shifted(marks)
+        cues = torch.cat([after[:, :, :2], marks[:, :, 2:], after[:, :, 2:]], 2)  # (B, K * T, 4, S)
+        pointer = pointer + (cues * self.cues(hidden)[..., None]).sum(2)
         return Step(self.dropout(hidden), pointer, State(lower, upper, trace))
 
 

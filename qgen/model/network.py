@@ -35,6 +35,12 @@ class Network(nn.Module):
             if isinstance(module, Dropout):
                 module.rate = rate
 
+    def lay_out_for_search(self) -> None:
+        """Store each step's matrices by column. A CPU multiplies a few rows by them up to a third faster."""
+        for weight in (*self.decoder.parameters(), self.vocabulary.weight):
+            if weight.ndim == 2:
+                weight.data = weight.data.T.contiguous().T
+
     def embed(self, keys: Tensor) -> Tensor:
         """A piece outside the vocabulary, copied or read, is the unknown token."""
         known = (keys >= 0) & (keys < self.embedding.num_embeddings)
@@ -68,5 +74,5 @@ class Network(nn.Module):
         return torch.where(slots < size, self.shortlist[slots.clamp(max=size - 1)], copied)
 
     def pick(self, batch: StretchBatch) -> Tensor:
-        """(B, S, L) log-odds. The picker reads the embeddings and leaves their training to the questions."""
+        """(B, S, L, askers) log-odds. The picker reads the embeddings and leaves their training to the questions."""
         return self.picker(self.embed(batch.keys.T).detach(), batch)

@@ -1,4 +1,4 @@
-"""The answer picker: how likely a person is to ask about each span."""
+"""The answer picker: how likely each span is to be asked about, by a person and by any teacher."""
 
 import torch
 from torch import Tensor, nn
@@ -24,11 +24,11 @@ class Picker(nn.Module):
         self.reader = BiLSTM(width, width)
         self.edges = nn.Linear(3 * width, 3 * _SPAN_WIDTH)
         self.lengths = nn.Parameter(torch.zeros(LONGEST_SPAN, _SPAN_WIDTH))
-        self.score = nn.Linear(_SPAN_WIDTH, 1)
+        self.score = nn.Linear(_SPAN_WIDTH, 1 + settings.teacher)
         self.dropout = Dropout()
 
     def forward(self, vectors: Tensor, batch: StretchBatch) -> Tensor:
-        """From time-major piece vectors (S, B, E), each span's log-odds: (B, S, L)."""
+        """From time-major piece vectors (S, B, E), each span's log-odds: (B, S, L, askers)."""
         pieces = self.norm(self.entry(self.dropout(vectors)) + self.features(batch.features.transpose(0, 1)))
         states = torch.cat([pieces, self.reader(pieces, (batch.keys != PADDING).sum(1))], -1)
         start, inside, end = self.edges(self.dropout(states)).transpose(0, 1).chunk(3, -1)
@@ -36,4 +36,4 @@ class Picker(nn.Module):
         total = inside.float().cumsum(1) * 0.2
         ends = pad(end + total, (0, 0, 0, LONGEST_SPAN - 1)).unfold(1, LONGEST_SPAN, 1).mT  # (B, S, L, width)
         spans = ((start - total)[:, :, None] + self.lengths + ends).relu()
-        return (self.score(spans)[..., 0].float() + _PRIOR).masked_fill(~batch.candidates, MASKED)
+        return (self.score(spans).float() + _PRIOR).masked_fill(~batch.candidates[..., None], MASKED)

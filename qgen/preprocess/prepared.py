@@ -1,4 +1,4 @@
-"""The prepared folder: three splits of text and spans, a tokenizer, any word vectors, and a manifest."""
+"""The prepared folder: three splits of text and spans, a tokenizer, a manifest, and any vectors or teacher."""
 
 import hashlib
 import json
@@ -19,14 +19,14 @@ from qgen.text.pieces import Tokenizer
 from qgen.writers.tagged import write_tagged
 
 PREPARED_FORMAT = 1
-MANIFEST, SET_ASIDE = "prepared.json", "set-aside.jsonl"
+MANIFEST, SET_ASIDE, TEACHER = "prepared.json", "set-aside.jsonl", "teacher"
 _VOCABULARY, _SENTENCEPIECE, _VECTORS = "vocabulary.txt", "pieces.model", "vectors.npy"
 _FIELDS = ("id", "context", "answer", "answer_start", "question")
 
 
 def prepared_files(folder: Path) -> list[Path]:
     """Every file that preparing may write."""
-    names = [MANIFEST, SET_ASIDE, _VOCABULARY, _SENTENCEPIECE, _VECTORS]
+    names = [MANIFEST, SET_ASIDE, f"{TEACHER}.jsonl", _VOCABULARY, _SENTENCEPIECE, _VECTORS]
     names += [name for split in SPLITS for name in (f"{split}.jsonl", f"para-{split}.txt", f"tgt-{split}.txt")]
     return [folder / name for name in names]
 
@@ -52,12 +52,21 @@ class Prepared:
             for line in lines:
                 row = json.loads(line)
                 row["context"] = contexts.setdefault(row["context"], row["context"])
-                examples.append(Example(**row))
+                examples.append(Example(**row, taught=split == TEACHER))
                 if not row["context"].startswith(row["answer"], row["answer_start"]):
                     raise ValueError
             if not examples:
                 raise ValueError
         return examples
+
+    def training_examples(self) -> list[Example]:
+        """With the teacher's, each beside the others on its passage."""
+        examples = self.examples("train")
+        if not self.settings.model.teacher:
+            return examples
+        examples += self.examples(TEACHER)
+        places = {context: place for place, context in enumerate(dict.fromkeys(one.context for one in examples))}
+        return sorted(examples, key=lambda example: places[example.context])
 
     def tokenizer(self) -> Tokenizer:
         with _intact(self.folder):
@@ -72,7 +81,8 @@ class Prepared:
     def digest(self) -> str:
         """Changes with anything that training reads."""
         digest = hashlib.sha256()
-        for path in (self.path("train"), self.path("dev"), self.folder / _VOCABULARY):
+        taught = [self.path(TEACHER)] if self.settings.model.teacher else []
+        for path in (self.path("train"), self.path("dev"), self.folder / _VOCABULARY, *taught):
             with _intact(path), path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
         return digest.hexdigest()
@@ -112,6 +122,7 @@ def write_prepared(
     del manifest["folder"]
     optional = {
         SET_ASIDE: bool(set_aside),
+        f"{TEACHER}.jsonl": TEACHER in splits,
         _SENTENCEPIECE: bool(tokenizer.model),
         _VECTORS: vectors is not None,
     }
@@ -121,7 +132,8 @@ def write_prepared(
         json.dump(manifest, files[MANIFEST], indent=2)
         for split, examples in splits.items():
             _write_rows(files[f"{split}.jsonl"], ({name: getattr(one, name) for name in _FIELDS} for one in examples))
-            write_tagged(examples, files[f"para-{split}.txt"], files[f"tgt-{split}.txt"])
+            if split != TEACHER:
+                write_tagged(examples, files[f"para-{split}.txt"], files[f"tgt-{split}.txt"])
         files[_VOCABULARY].writelines(f"{piece}\n" for piece in tokenizer.vocabulary)
         if tokenizer.model:
             files[_SENTENCEPIECE].buffer.write(tokenizer.model)

@@ -10,7 +10,7 @@ import numpy as np
 
 from qgen.config import Overrides, normalised
 from qgen.errors import QgenError
-from qgen.preprocess.prepared import MANIFEST, Prepared, prepared_files, write_prepared
+from qgen.preprocess.prepared import MANIFEST, TEACHER, Prepared, prepared_files, write_prepared
 from qgen.preprocess.splits import SPLITS, make_splits
 from qgen.preprocess.vectors import borrow_vectors
 from qgen.readers.examples import input_paths, read_examples
@@ -39,6 +39,7 @@ class Report:
     splits: dict[str, SplitSummary] = field(default_factory=dict)
     repairs: Counter[str] = field(default_factory=Counter)
     unanswerable: int = 0
+    held_out: int = 0  # The teacher's examples on passages of the dev and test splits, which are left out.
     set_aside: list[dict[str, Any]] = field(default_factory=list)
     vocabulary_size: int = 0
     with_vectors: int = 0
@@ -52,14 +53,18 @@ def prepare(
     overwrite: bool = False,
     progress: Callable[[str], None] = lambda message: None,
 ) -> Report:
-    """Prepare `files`, named by split, in the folder `out`. With no files, prepare the sample."""
+    """Prepare `files`, named by split or as the teacher's, in the folder `out`. With no files, prepare the sample."""
     overrides = normalised(overrides or {})
     if files and "train" not in files:
-        raise QgenError("--dev and --test need a --train beside them.")
+        raise QgenError("--dev, --test and --teacher need a --train beside them.")
     if not files and preset == "compact" and not any(name.startswith(("data.", "model.")) for name in overrides):
         overrides = _SAMPLE_SETTINGS | overrides
+    if TEACHER in files:
+        overrides = {"search.quiz_as_teacher": True} | overrides | {"model.teacher": True}
     prepared = Prepared(out, preset, overrides, is_sample=not files)
     settings, files = prepared.settings, files or {"train": SAMPLE}
+    if settings.model.teacher and (TEACHER not in files or settings.model.architecture != "compact"):
+        raise QgenError("A teacher needs its examples, given with --teacher, and the compact preset.")
     inputs = [path for file in files.values() for path in input_paths(file)]
     refuse_overwriting_inputs(prepared_files(out), [*inputs, Path(settings.data.vectors)])
     report = Report()
@@ -70,12 +75,14 @@ def prepare(
         progress("Reading the examples")
         train, dev, test = (_read(files[split], report) if split in files else None for split in SPLITS)
         splits = make_splits(train or [], dev, test, settings.data.split)
+        if TEACHER in files:
+            splits[TEACHER] = _read_teacher(files[TEACHER], [*splits["dev"], *splits["test"]], report)
 
         progress("Learning the vocabulary")
-        texts = [
-            *dict.fromkeys(one.context for one in splits["train"]),
-            *(one.question or "" for one in splits["train"]),
-        ]
+        # On the training passages, a teacher mostly repeats words that are already counted.
+        passages = {one.context for one in splits["train"]}
+        read = [*splits["train"], *(one for one in splits.get(TEACHER, ()) if one.context not in passages)]
+        texts = [*dict.fromkeys(one.context for one in read), *(one.question or "" for one in read)]
         learn = train_pieces if settings.data.tokenizer == "pieces" else train_words
         tokenizer = learn(texts, settings.data.vocabulary_size)
         report.vocabulary_size = len(tokenizer)
@@ -114,6 +121,15 @@ def _read(path: Path, report: Report) -> list[Example]:
         )
     report.set_aside += bad
     return examples
+
+
+def _read_teacher(path: Path, held_out: list[Example], report: Report) -> list[Example]:
+    examples, passages = _read(path, report), {example.context for example in held_out}
+    kept = [example for example in examples if example.context not in passages]
+    report.held_out = len(examples) - len(kept)
+    if not kept:
+        raise QgenError(f"{path}: all its passages are in the dev or test split. Give the teacher training passages.")
+    return kept
 
 
 def _summarise(examples: list[Example], tokenizer: Tokenizer) -> SplitSummary:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import torch
 
-from qgen.bundle import Bundle
 from qgen.decoding.cores import map_on_cores
-from qgen.devices import Compute
+from qgen.decoding.writer import QuestionWriter
 from qgen.features.stretches import Stretch, cut_stretches, stretch_batch
 from qgen.features.windows import EncodedPassage
 from qgen.records import Example, Span
@@ -24,7 +24,8 @@ _HOPELESS = -9.0  # Log-odds.
 class Answer:
     passage: EncodedPassage
     span: Span
-    log_odds: float | None = None  # That a person would ask about it. None for one that the user chose.
+    # That a person would ask about it, and then that the teacher would. Empty for one that the user chose.
+    log_odds: tuple[float, ...] = ()
 
     @property
     def text(self) -> str:
@@ -35,16 +36,18 @@ class Answer:
 
 
 def likeliest_first(answers: Iterable[Answer]) -> list[Answer]:
-    return sorted(answers, key=lambda answer: -(answer.log_odds or 0))
+    return sorted(answers, key=lambda answer: -sum(answer.log_odds))
 
 
-def pick_answers(passages: Sequence[EncodedPassage], bundle: Bundle, compute: Compute) -> list[list[Answer]]:
-    """Each passage's answers, in text order."""
+def pick_answers(passages: Sequence[EncodedPassage], writer: QuestionWriter) -> list[list[Answer]]:
+    """Each passage's answers, in text order. For the teacher's style, they must suit the teacher too."""
+    bundle, compute, askers = writer.bundle, writer.compute, 1 + writer.settings.quiz_as_teacher
 
     def work(batch: list[Stretch]) -> list[Answer]:
         with torch.inference_mode(), compute.autocast():
-            scores = bundle.network.pick(stretch_batch(batch).to(compute.device)).flatten(1)
-            values, places = scores.topk(min(_CONSIDERED, scores.size(1)))
+            scores = bundle.network.pick(stretch_batch(batch).to(compute.device))[..., :askers].flatten(1, 2)
+            places = scores.sum(2).topk(min(_CONSIDERED, scores.size(1))).indices
+            values = scores.take_along_dim(places[..., None], 1)
         return [answer for row in zip(batch, values.tolist(), places.tolist(), strict=True) for answer in _apart(*row)]
 
     stretches = [stretch for passage in passages for stretch in cut_stretches(passage)]
@@ -57,11 +60,11 @@ def pick_answers(passages: Sequence[EncodedPassage], bundle: Bundle, compute: Co
     return [sorted(found[id(passage)], key=lambda one: one.span) for passage in passages]
 
 
-def _apart(stretch: Stretch, values: list[float], places: list[int]) -> Iterator[Answer]:
+def _apart(stretch: Stretch, values: list[list[float]], places: list[int]) -> Iterator[Answer]:
     passage, taken = stretch.passage, set[int]()
     room = max((stretch.extent.end - stretch.extent.start) // _PIECES_EACH, _FEWEST)
     for value, place in zip(values, places, strict=True):
-        if value < _HOPELESS or not room:
+        if fmean(value) < _HOPELESS or not room:
             return
         start = stretch.extent.start + place // LONGEST_SPAN
         pieces = Span(start, start + place % LONGEST_SPAN + 1)
@@ -70,4 +73,4 @@ def _apart(stretch: Stretch, values: list[float], places: list[int]) -> Iterator
             room -= 1
             first, end = passage.characters(pieces)
             dotted = passage.text[max(end - 2, first) : end + 1].count(".") == 2  # The last stop of "U.S."
-            yield Answer(passage, Span(first, end + (dotted and passage.text[end - 1].isalpha())), value)
+            yield Answer(passage, Span(first, end + (dotted and passage.text[end - 1].isalpha())), tuple(value))

@@ -55,7 +55,8 @@ class Draft:
 def faithful(writer: QuestionWriter) -> QuestionWriter:
     """The same writer, in the style that stays closest to the text: sounder, and less like people's wording."""
     settings = writer.settings
-    return replace(writer, settings=replace(settings, novelty=settings.quiz_novelty, overlap=settings.quiz_overlap))
+    settings = replace(settings, novelty=settings.quiz_novelty, overlap=settings.quiz_overlap)
+    return replace(writer, settings=replace(settings, as_teacher=settings.quiz_as_teacher))
 
 
 def draft_questions(answers: Iterable[Answer], writer: QuestionWriter, tried: int) -> Iterator[Draft]:
@@ -70,8 +71,7 @@ def draft_questions(answers: Iterable[Answer], writer: QuestionWriter, tried: in
             keys = keys_of(hypothesis.tokens, window, lexicon)
             content = frozenset(keys[~look_up(lexicon.common, keys)].tolist())
             signs = question_signs(question, keys, window, lexicon)
-            if answer.log_odds is not None:
-                signs["picked"] = answer.log_odds
+            signs.update(zip(("picked", "picked_by_teacher"), answer.log_odds, strict=False))
             flawed = is_flawed(question, content, window, lexicon)
             drafts.append(Draft(answer, window, question, content, signs, score_of(signs), flawed))
         yield max(drafts, key=lambda draft: (not draft.flawed, draft.score))

@@ -1,5 +1,6 @@
 """What rules an answer or a question out, whatever its score. The word lists are English."""
 
+import numpy as np
 import regex
 
 from qgen.features.lexicon import Lexicon, look_up
@@ -13,18 +14,28 @@ _PERSONS = set(_WORDS.findall("he she him his her hers himself herself"))
 _THINGS = set(_WORDS.findall("it its they them their theirs"))
 # These point at the page, or at whoever wrote it, wherever they stand.
 _POINTERS = set(_WORDS.findall("this these those here latter we us our me my"))
+_ON_THE_PAGE = regex.compile(
+    r"\b(?:(?:[Aa]bove|[Bb]elow)\b(?! (?:\d|the|an?|sea|zero|freezing|\p{Lu}))"
+    r"|[Ff]ig(?:ure|\.)? \d|(?:page|[Tt]able|[Ss]ection) \d"
+    r"|(?:following|previous|next|same|last|other) (?:example|section|chapter|lecture|lesson|week|case|time|day|year)"
+    r"|in other words|that (?:time|year|day|point)|the following\b)"
+)
+# An answer that opens with one of these needs the sentence before.
+_LEANING = _PERSONS | _THINGS | _POINTERS | set(_WORDS.findall("both such another your"))
 _EMPTY = set(_WORDS.findall("i the a an that there you your one ones some any all each both other others such"))
 
 
 def is_askable(answer: Answer) -> bool:
     """Whether the answer would mean anything away from its page."""
     words = [word if word == "US" else word.lower() for word in _WORDS.findall(answer.text)]
-    if not words or words[0] in _POINTERS or set(words) <= _PERSONS | _THINGS | _POINTERS | _EMPTY:
+    if not words or words[0] in _LEANING or set(words) <= _LEANING | _EMPTY or _ON_THE_PAGE.search(answer.text):
         return False
     passage = answer.passage
     span = passage.covering(answer.span)
     sentence = passage.sentence_of(span)
-    return (sentence.end - sentence.start) - (span.end - span.start) >= 4  # Or nothing is left to ask with.
+    rest = np.r_[sentence.start : span.start, span.end : sentence.end]
+    shapes = passage.pieces.shapes[rest]
+    return len(rest) >= 4 and bool(((shapes <= Shape.CASELESS) & (shapes != Shape.NUMBER)).any())  # Words to ask with.
 
 
 def is_flawed(question: Question, content: frozenset[int], window: Window, lexicon: Lexicon) -> bool:
@@ -35,6 +46,8 @@ def is_flawed(question: Question, content: frozenset[int], window: Window, lexic
     if (telling and 2 * sum(key in content for key in telling) >= len(telling)) or (
         not telling and text in question.text.casefold()
     ):
+        return True
+    if _ON_THE_PAGE.search(question.text):
         return True
     words = _WORDS.findall(question.text)
     if len(content) < 2 and not any(word[0].isupper() for word in words[1:]):

@@ -58,7 +58,7 @@ def quizzes_about(
         pairs = [draft.pair(document.source(passage)) for draft, (passage, _) in zip(drafts, found, strict=True)]
         if choices and pairs:
             passages = [encode_passage(passage.text, bundle.tokenizer) for passage in document.passages]
-            pool = likeliest_first(one for picked in pick_answers(passages, bundle, writer.compute) for one in picked)
+            pool = likeliest_first(one for picked in pick_answers(passages, writer) for one in picked)
             pairs = add_choices(pairs, [answer.example() for answer in pool], choices)
         yield Quiz(document, tuple(pairs))
     for one in given:

@@ -148,5 +148,5 @@ def _pick(
     picked: dict[int, list[Answer]] = {}
     for part in _in_groups(passages, lambda passage: len(passage.text), _PICKED_AT_ONCE):
         pause()
-        picked.update(zip(map(id, part), pick_answers(part, writer.bundle, writer.compute), strict=True))
+        picked.update(zip(map(id, part), pick_answers(part, writer), strict=True))
     return picked

@@ -28,23 +28,6 @@ class MinLength:
 
 
 @dataclass(frozen=True)
-class EndsWithMark:
-    """End after the question mark and nowhere else, and write it when one step is left."""
-
-    mark: int
-    end: int
-    max_length: int
-
-    def __call__(self, beams: Beams, scores: Tensor) -> None:
-        length = beams.tokens.size(2)
-        if length:
-            scores[..., self.end] += (beams.tokens[..., -1] != self.mark) * (4 * BANNED)
-        if length == self.max_length - 1:
-            scores[..., self.end + 1 : self.mark] += 4 * BANNED
-            scores[..., self.mark + 1 :] += 4 * BANNED
-
-
-@dataclass(frozen=True)
 class NoRepeatedNgram:
     size: int
 

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 
 from qgen.bundle import Bundle
+from qgen.config import Style
 from qgen.distributed import Team
 from qgen.features.batches import LONGEST_QUESTION, Source, Target, source_batch, style_of, target_batch
 from qgen.features.stretches import StretchBatch, stretch_around, stretch_batch
 from qgen.features.windows import SIZE_STEP, Window
-from qgen.records import Span
+from qgen.records import Example, Span
 
 _POOL = 100  # Batches that are sorted by length together.
 _PICKER_SHARE = 12  # The picker trains on the passage of one example in this many.
@@ -37,17 +38,18 @@ class Batch:
 class Dataset:
     """Which examples a step takes depends on the seed and the step alone, so a resumed run takes the same."""
 
-    def __init__(self, windows: Sequence[Window], questions: Sequence[str], bundle: Bundle) -> None:
+    def __init__(self, examples: Sequence[Example], windows: Sequence[Window], bundle: Bundle) -> None:
         self.windows, self.lexicon = windows, bundle.lexicon
-        self.questions = [bundle.tokenizer.encode(text).keys[:LONGEST_QUESTION] for text in questions]
+        self.questions = [bundle.tokenizer.encode(one.question or "").keys[:LONGEST_QUESTION] for one in examples]
+        self.taught = np.array([example.taught for example in examples])
         self.copies = bundle.settings.model.copy != "none"
         self.most_positions = bundle.settings.train.most_positions
         self.seed = bundle.settings.train.seed
         self.batch_size = min(bundle.settings.train.batch_size, len(windows))
         self.steps_per_epoch = -(-len(windows) // self.batch_size)
-        self.answers: dict[int, list[Span]] = defaultdict(list)
-        for window in windows:
-            self.answers[id(window.passage)].append(window.answer)
+        self.answers: dict[int, list[tuple[Span, bool]]] = defaultdict(list)
+        for window, example in zip(windows, examples, strict=True):
+            self.answers[id(window.passage)].append((window.answer, example.taught))
         lengths = np.array([len(question) + 1 for question in self.questions])
         # The usual length and not each batch's own, or the tokens of a batch of short questions would weigh more.
         self.divisor = self.batch_size * (float(lengths.mean()) if bundle.settings.train.loss_per == "token" else 1)
@@ -70,7 +72,7 @@ class Dataset:
     def batches(self, step: int, team: Team) -> list[Batch]:
         """This process's share of a step, in parts that are small enough to keep memory low."""
         members = self.members(step)
-        told = np.random.default_rng([self.seed, step, 1]).random((len(members), 2)) >= _UNTOLD
+        told = np.random.default_rng([self.seed, step, 1]).random((len(members), len(Style._fields))) >= _UNTOLD
         mine, has_questions = _share(np.arange(len(members)), team)
         positions = len(mine) * max(len(self.windows[index]) for index in members[mine])
         batches = []
@@ -78,8 +80,9 @@ class Dataset:
             windows = [self.windows[index] for index in members[places]]
             questions = [self.questions[index] for index in members[places]]
             styles = np.array([style_of(*pair, self.lexicon) for pair in zip(questions, windows, strict=True)])
+            styles = np.where(self.taught[members[places], None], Style(teacher=True), styles * told[places])
             source = source_batch(windows, self.lexicon, self.copies)
-            target = target_batch(questions, source, self.lexicon, styles * told[places])
+            target = target_batch(questions, source, self.lexicon, styles)
             batches.append(Batch(source, target, has_questions / self.divisor))
 
         picking = members[::_PICKER_SHARE]

@@ -45,7 +45,9 @@ class Objective(nn.Module):
         smoothed, plain = smoothed_loss(log_probabilities, target.slots, self.smoothing)
         loss = smoothed * batch.question_weight
         if stretches := batch.stretches:
-            chosen = stretches.chosen * stretches.candidates
-            picking = binary_cross_entropy_with_logits(network.pick(stretches), chosen, reduction="sum")
+            log_odds = network.pick(stretches)
+            chosen = stretches.chosen[..., : log_odds.size(-1)] * stretches.candidates[..., None]
+            read = chosen.amax((1, 2), keepdim=True)  # An asker with no answer here may never have seen the passage.
+            picking = binary_cross_entropy_with_logits(log_odds, chosen, read, reduction="sum")
             loss = loss + picking * batch.picker_weight
         return loss, plain.detach()

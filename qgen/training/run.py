@@ -14,15 +14,14 @@ from qgen.config import Overrides, Settings, differences, normalised
 from qgen.devices import Compute
 from qgen.distributed import Team, joined_team
 from qgen.errors import QgenError
-from qgen.features.batches import LONGEST_QUESTION
 from qgen.features.lexicon import build_lexicon
 from qgen.features.windows import Window, cut_windows
 from qgen.preprocess.prepared import Prepared, open_prepared
 from qgen.records import Example
 from qgen.storage import locked, refuse_overwriting_inputs
-from qgen.text.pieces import Tokenizer
 from qgen.training.checkpoints import BEST, LAST, RUN_FILES, Checkpoint, Position, load_checkpoint
 from qgen.training.dataset import Dataset
+from qgen.training.fitting import fitted
 from qgen.training.journal import Journal, Listener, check_extras
 from qgen.training.learner import Learner
 from qgen.training.loop import Loop
@@ -71,7 +70,7 @@ def _set_up(job: Job, prepared: Prepared, compute: Compute, team: Team, listener
     checkpoint = load_checkpoint(job.out / LAST) if job.resume and (job.out / LAST).exists() else None
     if job.resume and not checkpoint and (job.out / BEST).exists():
         raise QgenError(f"{job.out}: holds a model but no {LAST} to resume. Pass --overwrite or another --out.")
-    examples = prepared.examples("train")
+    examples = prepared.training_examples()
     if checkpoint:
         bundle, position = _resumed(checkpoint, overrides, digest, job), checkpoint.position
         windows = list(cut_windows(examples, bundle.tokenizer, bundle.settings.model))
@@ -79,7 +78,7 @@ def _set_up(job: Job, prepared: Prepared, compute: Compute, team: Team, listener
         (bundle, windows), position = _begun(prepared, overrides, examples, job.out), Position()
     settings = bundle.settings
     check_extras(settings)
-    dataset = Dataset(windows, [example.question or "" for example in examples], bundle)
+    dataset = Dataset(examples, windows, bundle)
     validator = Validator(prepared.examples("dev"), settings.train.validation_size, compute)
     learner = Learner(bundle, compute, team)  # Under torchrun, every process has read the folder once this returns.
     if checkpoint:
@@ -139,34 +138,31 @@ def _begun(prepared: Prepared, overrides: Overrides, examples: list[Example], ou
         settings = _fine_tuning(start.settings, prepared, overrides)
         windows = list(cut_windows(examples, start.tokenizer, settings.model))
         return replace(start, settings=settings, seen=np.union1d(start.seen, seen)), windows
+    if settings.model.teacher != prepared.settings.model.teacher:
+        raise QgenError("model.teacher follows the data. Give or leave out --teacher in `qgen preprocess`.")
     if changes := differences(prepared.settings, settings, ("data",)):
         raise QgenError(f"{'; '.join(changes.values())}. Give data settings to `qgen preprocess`.")
-    tokenizer, vectors, model = prepared.tokenizer(), prepared.vectors(), settings.model
+    tokenizer, vectors = prepared.tokenizer(), prepared.vectors()
+    settings = fitted(settings, {*overrides, *prepared.overrides}, examples, tokenizer)
+    model = settings.model
     if vectors is not None and vectors.shape[1] != model.embedding_width:
         raise QgenError(f"model.embedding_width must be {vectors.shape[1]}, the width of the prepared vectors.")
     windows = list(cut_windows(examples, tokenizer, model))
     questions = [example.question or "" for example in examples]
     lexicon = build_lexicon(windows, questions, tokenizer, model.shortlist, model.copy != "none")
-    if settings.search.max_length == Settings().search.max_length and "search.max_length" not in {
-        *overrides,
-        *prepared.overrides,
-    }:
-        settings = settings.updated({"search.max_length": _room_for(questions, tokenizer, settings.search.max_length)})
     torch.manual_seed(settings.train.seed)
     network = fresh_network(model, tokenizer, lexicon, questions, vectors)
     return Bundle(settings, tokenizer, lexicon, network, seen), windows
-
-
-def _room_for(questions: list[str], tokenizer: Tokenizer, least: int) -> int:
-    """A length that nearly all questions fit in, since some languages take many more pieces than English."""
-    lengths = [len(tokenizer.encode(question)) for question in questions[:: len(questions) // 5000 + 1]]
-    return int(np.clip(np.quantile(lengths, 0.998), least, LONGEST_QUESTION))
 
 
 def _fine_tuning(model: Settings, prepared: Prepared, overrides: Overrides) -> Settings:
     """The model keeps its tokenizer, sizes and search. Training takes the settings of the model's own preset."""
     given = {name: value for name, value in prepared.overrides.items() if name.startswith(("train.", "search."))}
     fresh = replace(prepared, preset=model.model.architecture, overrides={}).settings
+    if prepared.settings.model.teacher and not model.model.teacher:
+        raise QgenError("The data has a teacher's examples, and the model of --init had no teacher. Leave one out.")
+    # Without the teacher's examples its style would wear away, and quizzes should follow the new questions.
+    given = {"search.as_teacher": False, "search.quiz_as_teacher": False} | given
     settings = replace(model, train=fresh.train).updated(given).updated(overrides)
     changes = differences(model, settings, ("data", "model"))
     if refused := [change for name, change in changes.items() if name not in _FREE_ON_INIT]:

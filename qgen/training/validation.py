@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qgen.bundle import Bundle
-from qgen.config import SearchSettings
+from qgen.config import SearchSettings, Style
 from qgen.decoding.forcing import fit_questions
 from qgen.decoding.writer import QuestionWriter
 from qgen.devices import Compute
@@ -72,7 +72,7 @@ class Validator:
         best = max(scores, key=scores.__getitem__)
 
         questions = [bundle.tokenizer.encode(example.question or "").keys for example in examples[: self.size]]
-        fits = fit_questions(windows[: self.size], questions, bundle, self.compute, (0, 0))
+        fits = fit_questions(windows[: self.size], questions, bundle, self.compute, Style())
         tokens = sum(fit.tokens for fit in fits)
         loss = -sum(fit.log_probability for fit in fits) / tokens
         return Validation(loss, sum(fit.guessed for fit in fits) / tokens, scores[best], best, outputs[best], golden)

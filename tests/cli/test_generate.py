@@ -56,7 +56,9 @@ def test_the_four_files_hold_a_line_for_each_example_in_order(cli, prepared, tra
         assert generated[index] == record["question"].lower().replace("?", " ?")
         assert source[index].endswith(f"in {example.answer} .") and source[index].count("long ago") == 1
         assert len(record["n_best"]) == 2
-        assert sum(token["log_probability"] for token in record["tokens"]) >= record["log_probability"]
+        assert sum(token["log_probability"] for token in record["tokens"]) == pytest.approx(
+            record["log_probability"], abs=1e-4
+        )
 
 
 def test_it_says_how_many_scored_passages_the_model_was_trained_on(cli, trained):

@@ -1,16 +1,17 @@
 import pytest
 
+from qgen.config import Style
 from qgen.decoding.spelling import spell
 from qgen.features.batches import source_batch, target_batch
 from qgen.records import Example
 
 
-def respell(generator, passage, question):
+def respell(generator, passage, question, answer="."):
     """Spell the folded pieces of `question`, as if the model had written them."""
     bundle = generator.writer.bundle
-    (window,) = generator.writer.windows([Example("", passage, passage[-1], len(passage) - 1)])
+    (window,) = generator.writer.windows([Example("", passage, answer, passage.rindex(answer))])
     source = source_batch([window], bundle.lexicon)
-    slots = target_batch([bundle.tokenizer.encode(question).keys], source, bundle.lexicon, [(0, 0)]).slots.tolist()
+    slots = target_batch([bundle.tokenizer.encode(question).keys], source, bundle.lexicon, [Style()]).slots.tolist()
     return spell(slots[:-1], [0.0] * len(slots), window, bundle).text
 
 
@@ -46,3 +47,18 @@ def test_a_bracket_or_quotation_mark_without_its_partner_is_dropped(generator):
 )
 def test_a_past_tense_after_did_becomes_the_plain_verb(generator, passage, written, question):
     assert respell(generator, passage, written) == question
+
+
+@pytest.mark.parametrize(
+    ("passage", "written", "question"),
+    [
+        ("Bases destroy acids.", "what destroy acids?", "What destroys acids?"),
+        ("Lorries carry coal.", "what carry coal?", "What carries coal?"),
+        ("Bees reach flowers.", "what reach flowers?", "What reaches flowers?"),
+        ("Romans made roads.", "who made roads?", "Who made roads?"),
+        ("Miners found gold.", "who found gold?", "Who found gold?"),
+        ("Birds can fly.", "what can fly?", "What can fly?"),
+    ],
+)
+def test_a_plural_subjects_verb_becomes_singular_after_what(generator, passage, written, question):
+    assert respell(generator, passage, written, passage.split()[0]) == question

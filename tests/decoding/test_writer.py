@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 import qgen
-from qgen.decoding.forcing import fit_questions
 from qgen.decoding.spelling import keys_of
+from qgen.features.batches import source_batch, target_batch
 from tests import toy
 
 EXAMPLES = list(toy.examples(40, seed=3))
@@ -18,12 +18,21 @@ def writer(request, trained):
 
 
 def test_searchs_score_is_the_teacher_forced_score_of_its_output(writer):
-    found = [(window, one) for window, hypotheses in writer.search(writer.windows(EXAMPLES)) for one in hypotheses]
-    questions = [keys_of(one.tokens, window, writer.bundle.lexicon) for window, one in found]
-    style = writer.settings.novelty, writer.settings.overlap
-    fits = fit_questions([window for window, _ in found], questions, writer.bundle, writer.compute, style)
-    expected = [sum(one.log_probabilities) for _, one in found]
-    assert [fit.log_probability for fit in fits] == pytest.approx(expected, abs=1e-4)
+    network, lexicon = writer.bundle.network, writer.bundle.lexicon
+    for window, hypotheses in writer.search(writer.windows(EXAMPLES)):
+        source = source_batch([window], lexicon)
+        for one in hypotheses:
+            target = target_batch([keys_of(one.tokens, window, lexicon)], source, lexicon, [writer.settings.style])
+            scores = network.teacher_forced(source, target, *network.encode(source, target.style))
+            assert one.log_probabilities == pytest.approx(scores[range(len(one.tokens)), one.tokens].tolist(), abs=1e-4)
+
+
+@pytest.mark.parametrize(("least", "most"), [(1, 2), (3, 3), (9, 12)])
+def test_a_question_ends_at_its_only_mark_within_the_bounds_on_its_length(writer, least, most):
+    bounded = replace(writer, settings=replace(writer.settings, min_length=least, max_length=most))
+    for (question,) in bounded.write(EXAMPLES):
+        assert question.text.index("?") == len(question.text) - 1
+        assert least <= len(question.tokens) <= most
 
 
 @pytest.mark.parametrize("batch_size", [1, 7])

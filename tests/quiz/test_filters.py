@@ -18,7 +18,9 @@ def answer_in(generator, words):
     return Answer(encode_passage(TEXT, generator.writer.bundle.tokenizer), Span(start, start + len(words)))
 
 
-@pytest.mark.parametrize(("words", "askable"), [("He", False), ("this patent", False), (TEXT, False), ("1888", True)])
+@pytest.mark.parametrize(
+    ("words", "askable"), [("He", False), ("this patent", False), ("his job", False), (TEXT, False), ("1888", True)]
+)
 def test_an_answer_must_mean_something_away_from_the_page(generator, words, askable):
     assert is_askable(answer_in(generator, words)) == askable
 
@@ -29,6 +31,9 @@ def test_an_answer_must_mean_something_away_from_the_page(generator, words, aska
         ("What did he do?", True),
         ("Who did he sell a patent to in 1888?", True),
         ("Who bought this patent in 1888?", True),
+        ("Who bought the patent shown below?", True),
+        ("Who bought Tesla's patent the following year?", True),
+        ("Who bought a patent for below 100 dollars?", False),
         ("Which Westinghouse firm bought a patent?", True),
         ("Who bought a patent before Tesla left his job?", False),
     ],

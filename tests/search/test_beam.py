@@ -85,13 +85,6 @@ def test_a_phrase_is_not_completed(tokens, banned):
     assert allowed_after(rules.NoPhrase(torch.tensor([[-1, 5, 6]])), tokens) == set(range(10)) - banned
 
 
-def test_a_question_ends_with_its_mark_even_at_the_longest_length():
-    rule = rules.EndsWithMark(mark=4, end=END, max_length=3)
-    assert END not in allowed_after(rule, [2])
-    assert END in allowed_after(rule, [4])
-    assert allowed_after(rule, [2, 3]) - {0} == {4}
-
-
 @pytest.mark.parametrize(
     ("tokens", "allowed"),
     [([], {0, 1, 2, 3, 4}), ([4], {5, 8}), ([4, 5], {6}), ([4, 8], {0, 1, 2, 3, 4}), ([4, 5, 6], {0, 1, 2, 3, 4})],

@@ -1,9 +1,11 @@
+import os
 import resource
 import signal
 import subprocess
 import sys
 import time
 from itertools import count
+from pathlib import Path
 
 import pytest
 import torch
@@ -36,6 +38,12 @@ def assert_same_run(out, expected):
     assert steps[-1] == 60
 
 
+def wait_until_under_way(process, out):
+    path = out / "metrics.jsonl"
+    while process.poll() is None and not (path.exists() and path.read_text().count("\n") >= 7):
+        time.sleep(0.005)
+
+
 @pytest.fixture(scope="module")
 def unbroken(prepared, tmp_path_factory):
     out = tmp_path_factory.mktemp("unbroken")
@@ -54,15 +62,13 @@ def test_a_run_stopped_again_and_again_ends_with_the_same_weights(prepared, tmp_
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signalled_run_resumes_to_the_same_weights(prepared, unbroken, tmp_path, number):
     with subprocess.Popen(command(prepared["compact"], tmp_path)) as process:
-        path = tmp_path / "metrics.jsonl"
-        while process.poll() is None and not (path.exists() and path.read_text().count("\n") >= 7):
-            time.sleep(0.005)
+        wait_until_under_way(process, tmp_path)
         process.send_signal(number)
     assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
     if number != signal.SIGKILL:
         assert load_checkpoint(tmp_path / "last.pt").position.step == toy.metrics(tmp_path)[-1]["step"]
     (tmp_path / ".last.pt.0.partial").write_bytes(b"half a save")
-    with path.open("a") as metrics:
+    with (tmp_path / "metrics.jsonl").open("a") as metrics:
         metrics.write('{"step": 1')
     subprocess.run(command(prepared["compact"], tmp_path), check=True)
     assert_same_run(tmp_path, unbroken)
@@ -115,3 +121,20 @@ def test_two_processes_reach_the_weights_of_one_with_uneven_batches(prepared, tm
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
     losses = [[row["loss"] for row in toy.metrics(tmp_path / name)] for name in ("one", "two")]
     assert losses[0] == pytest.approx(losses[1], abs=1e-3)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It finds the workers in /proc.")
+def test_a_killed_worker_ends_the_job_and_it_resumes_to_the_same_weights(prepared, tmp_path):
+    def two_processes(name):
+        launcher = ["-m", "torch.distributed.run", "--nproc-per-node=2", *toy.loopback()]
+        return command(prepared["compact"], tmp_path / name, launcher=launcher)
+
+    with subprocess.Popen(two_processes("killed")) as process:
+        wait_until_under_way(process, tmp_path / "killed")
+        workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        os.kill(int(workers[-1]), signal.SIGKILL)
+    assert process.returncode
+    assert not load_checkpoint(tmp_path / "killed" / "last.pt").position.finished
+    for name in ("killed", "whole"):
+        subprocess.run(two_processes(name), check=True)
+    assert_same_run(tmp_path / "killed", tmp_path / "whole")
