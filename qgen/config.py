@@ -156,6 +156,7 @@ PRESETS: dict[str, Overrides] = {
         "model.embedding_width": 300,
         "model.feature_width": 3,
         "model.width": 600,
+        "train.most_positions": 4096,
         "train.epochs": 20,
         "train.optimizer": "sgd",
         "train.learning_rate": 0.1,
