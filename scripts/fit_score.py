@@ -37,8 +37,12 @@ def draw(files: list[Path], each: int = 30, share: float = 0.5, model: str | Non
 
 
 @app.command()
-def fit(labels: Path) -> None:
-    """Print qgen/assets/score.json, from a CSV file with a column for each sign and one named `sound`."""
+def fit(people: Path, teacher: Path) -> None:
+    """Print qgen/assets/score.json, from a CSV file for each style with a column for each sign and one for `sound`."""
+    print(json.dumps({"people": _fitted(people), "teacher": _fitted(teacher)}, indent=2))
+
+
+def _fitted(labels: Path) -> dict[str, dict[str, float]]:
     with labels.open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
     names = [name for name in rows[0] if name != "sound"]
@@ -51,14 +55,13 @@ def fit(labels: Path) -> None:
     for fold in range(10):
         held_out[folds == fold] = inputs[folds == fold] @ _logistic(inputs[folds != fold], sound[folds != fold])
     quarters = [f"{part.mean():.0%}" for part in np.array_split(sound[held_out.argsort()], 4)]
-    print("Sound pairs in each quarter by cross-validated score:", *quarters, file=sys.stderr)
+    print(f"{labels}: sound pairs in each quarter by cross-validated score:", *quarters, file=sys.stderr)
 
     weights = _logistic(inputs, sound) / np.append(deviations, 1)
-    fitted = {
+    return {
         "weights": dict(zip([*names, "intercept"], weights.round(4).tolist(), strict=True)),
         "means": dict(zip(names, means.round(4).tolist(), strict=True)),
     }
-    print(json.dumps(fitted, indent=2))
 
 
 def _logistic(inputs: np.ndarray, sound: np.ndarray) -> np.ndarray:

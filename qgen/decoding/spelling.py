@@ -109,6 +109,8 @@ def spell(slots: Sequence[int], log_probabilities: Sequence[float], window: Wind
         alone = not follows[index] and not any(follows[index + 1 : index + 2])
         if place is None or (slot < size and common[index] and (alone or index == 0)):
             text, span, inside = lexicon.spellings[slot], None, False
+            if text.istitle() and f" {text.lower()}" in passage[slice(*window.passage.characters(window.extent))]:
+                text = text.lower()  # "Institute" is the usual spelling, but not for the plain form of "instituted".
         else:
             place += window.extent.start
             span, inside = window.passage.characters(Span(place, place + 1)), bool(pieces.glued[place])

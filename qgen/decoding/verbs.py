@@ -16,9 +16,10 @@ def singular_verb(verb: str, answer: str, is_word: Callable[[str], bool]) -> str
     if verb in _SINGULAR:
         return _SINGULAR[verb]
     stem = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(?<=[sxz])$|(?<=[cs]h)$", "e", verb))
-    past = re.sub(r"(?<=[^aeiou])y$", "i", verb).removesuffix("e") + "ed"
+    pasts = (re.sub(r"(?<=[^aeiou])y$", "i", verb).removesuffix("e") + "ed", f"{verb}{verb[-1]}ed")
     # Only a regular verb has that past tense, so this word is no past tense itself ("made") and no adverb.
-    return f"{stem}s" if is_word(past) and verb not in _TWO_WORDS else None
+    regular = any(map(is_word, pasts)) or verb.endswith(("alise", "alize", "ify"))
+    return f"{stem}s" if regular and verb not in _TWO_WORDS else None
 
 
 def plain_verb(words: Sequence[str], copied: Sequence[bool], is_word: Callable[[str], bool]) -> tuple[int, str] | None:

@@ -1,10 +1,12 @@
 """An answer with the likeliest to be sound of the questions in its beam, and that question's score."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import tee
+from itertools import islice, tee
 
+from qgen.config import Style
+from qgen.decoding.forcing import fit_questions
 from qgen.decoding.searching import ranked
 from qgen.decoding.spelling import keys_of, spell
 from qgen.decoding.writer import QuestionWriter
@@ -14,6 +16,9 @@ from qgen.quiz.answers import Answer
 from qgen.quiz.flaws import is_flawed
 from qgen.quiz.signs import question_signs, score_of
 from qgen.records import Pair, Question, Span
+from qgen.search.beam import Hypothesis
+
+_BEHIND = 2.0  # In log-probability.
 
 
 @dataclass(frozen=True)
@@ -61,17 +66,42 @@ def faithful(writer: QuestionWriter) -> QuestionWriter:
 
 def draft_questions(answers: Iterable[Answer], writer: QuestionWriter, tried: int) -> Iterator[Draft]:
     """A draft for each answer, from the first `tried` hypotheses of its beam."""
-    lexicon, sizes = writer.bundle.lexicon, writer.bundle.settings.model
     answers, ahead = tee(answers)
-    found = writer.search(cut_window(answer.passage, answer.span, sizes) for answer in ahead)
-    for answer, (window, hypotheses) in zip(answers, found, strict=True):
-        drafts = []
-        for hypothesis in ranked(hypotheses, writer.settings)[:tried]:
-            question = spell(hypothesis.tokens, hypothesis.log_probabilities, window, writer.bundle)
-            keys = keys_of(hypothesis.tokens, window, lexicon)
-            content = frozenset(keys[~look_up(lexicon.common, keys)].tolist())
-            signs = question_signs(question, keys, window, lexicon)
-            signs.update(zip(("picked", "picked_by_teacher"), answer.log_odds, strict=False))
-            flawed = is_flawed(question, content, window, lexicon)
-            drafts.append(Draft(answer, window, question, content, signs, score_of(signs), flawed))
-        yield max(drafts, key=lambda draft: (not draft.flawed, draft.score))
+    found = writer.search(cut_window(answer.passage, answer.span, writer.bundle.settings.model) for answer in ahead)
+    rivals = (_rivals(answer, *beam, writer, tried) for answer, beam in zip(answers, found, strict=True))
+    for drafts in _weighed_as_people(rivals, writer) if writer.settings.as_teacher else rivals:
+        yield max(drafts, key=lambda draft: draft.score)
+
+
+def _rivals(
+    answer: Answer, window: Window, hypotheses: Sequence[Hypothesis], writer: QuestionWriter, tried: int
+) -> list[Draft]:
+    """The drafts that could be the best: none with a flaw unless all have one, and none far behind."""
+    lexicon, drafts = writer.bundle.lexicon, []
+    for hypothesis in ranked(hypotheses, writer.settings)[:tried]:
+        question = spell(hypothesis.tokens, hypothesis.log_probabilities, window, writer.bundle)
+        keys = keys_of(hypothesis.tokens, window, lexicon)
+        content = frozenset(keys[~look_up(lexicon.common, keys)].tolist())
+        signs = question_signs(question, keys, window, lexicon)
+        signs.update(zip(("picked", "picked_by_teacher"), answer.log_odds, strict=False))
+        score = score_of(signs, writer.settings.as_teacher)
+        drafts.append(
+            Draft(answer, window, question, content, signs, score, is_flawed(question, content, window, lexicon))
+        )
+    drafts = [draft for draft in drafts if not draft.flawed] or drafts[:1]
+    least = max(draft.question.log_probability for draft in drafts) - _BEHIND
+    return [draft for draft in drafts if draft.question.log_probability >= least]
+
+
+def _weighed_as_people(rivals: Iterator[list[Draft]], writer: QuestionWriter) -> Iterator[list[Draft]]:
+    """Score again, knowing how likely a person is to ask so. The teacher's own slips are likely only in its style."""
+    while batch := list(islice(rivals, writer.batch_size)):
+        drafts = [draft for drafts in batch for draft in drafts]
+        questions = [writer.bundle.tokenizer.encode(draft.question.text).keys for draft in drafts]
+        fits = iter(fit_questions([one.window for one in drafts], questions, writer.bundle, writer.compute, Style()))
+        for drafts in batch:
+            weighed = []
+            for draft, fit in zip(drafts, fits, strict=False):
+                signs = {**draft.signs, "people": fit.log_probability / fit.tokens, "people_sum": fit.log_probability}
+                weighed.append(replace(draft, signs=signs, score=score_of(signs, as_teacher=True)))
+            yield weighed

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -14,6 +15,7 @@ from qgen.records import Question
 from qgen.text.atoms import Shape
 
 _FAR = 12  # Pieces.
+_PEOPLE = re.compile(r"(ers?|ists?|ians?|ors?|m[ae]n|people)$")
 
 
 def question_signs(question: Question, keys: np.ndarray, window: Window, lexicon: Lexicon) -> dict[str, float]:
@@ -31,22 +33,23 @@ def question_signs(question: Question, keys: np.ndarray, window: Window, lexicon
     values = [token.log_probability for token in question.tokens]
     content = ~look_up(lexicon.common, keys)
     words = [token.text for token in question.tokens]
-    return _clause_signs(window, copied, lexicon) | {
+    answer = window.passage.text[slice(*window.passage.characters(window.answer))]
+    for_subject = not (words_before >= last_mark).any() and bool(copied) and end <= copied[0] <= end + 2
+    return {
         "length": math.log(len(values)),
         "made_up": sum(place is None for place, word in zip(places, content, strict=True) if word),
         "names": min(sum(word[:1].isupper() for word in words[1:]), 2),
-        "has_number": any(word[:1].isdigit() for word in words),
-        "has_marks": sum(not word.isalnum() for word in words) > 1,
-        "answer_rarity": _rarity(pieces.keys[start:end], lexicon),
-        "question_rarity": _rarity(keys, lexicon),
-        "answer_is_number": (pieces.shapes[start:end] == Shape.NUMBER).any(),
-        "answer_is_plain": end - start <= 2 and look_up(lexicon.lower, pieces.keys[start:end]).all(),
+        # A vocabulary lists its pieces from the most frequent down.
+        "answer_rarity": math.log1p(min(int(pieces.keys[start:end].max()), len(lexicon.common))),
+        # A capital that opens a sentence passes for a name, and a word for people passes for a thing.
+        "who_for_first_word": words[0] == "Who" and start == sentence.start and " " not in answer,
+        "what_for_people": words[0] == "What" and for_subject and bool(_PEOPLE.search(answer.lower())),
         "confidence": question.log_probability / (len(values) + 1),
         "log_probability": question.log_probability,
         "weakest_after_opening": max(min(values[2:], default=-6), -6),
         "content": min(int(content.sum()), 6),
         "opens_with_copy": places[0] is not None or places[1:2] == [sentence.start + 1],
-        "asks_for_subject": not (words_before >= last_mark).any() and bool(copied) and end <= copied[0] <= end + 2,
+        "asks_for_subject": for_subject,
         "left_out_before": math.log1p(len(set((words_before + sentence.start).tolist()).difference(copied))),
         "distance": math.log(min([_FAR, *gaps])),
         "answer_length": math.log(end - start),
@@ -55,45 +58,14 @@ def question_signs(question: Question, keys: np.ndarray, window: Window, lexicon
     }
 
 
-def _rarity(keys: np.ndarray, lexicon: Lexicon) -> float:
-    """Of the rarest piece. A vocabulary lists its pieces from the most frequent down."""
-    return math.log1p(min(int(keys.max()), len(lexicon.common)))
-
-
-def _clause_signs(window: Window, copied: list[int], lexicon: Lexicon) -> dict[str, float]:
-    """A sound question and its answer tend to cover one clause, with no hole in it and nothing cut off its ends."""
-    pieces, (start, end) = window.passage.pieces, window.answer
-    sentence = window.passage.sentence_of(window.answer)
-    used = {*range(start, end), *(place for place in copied if sentence.start <= place < sentence.end)}
-    first, last = min(used), max(used)
-    common = look_up(lexicon.common, pieces.keys[slice(*sentence)])
-
-    def is_word(place: int) -> bool:
-        return sentence.start <= place < sentence.end and pieces.shapes[place] <= Shape.CASELESS
-
-    def is_left_out(place: int) -> bool:
-        return is_word(place) and place not in used and not common[place - sentence.start]
-
-    shapes = pieces.shapes[slice(*sentence)]
-    return {
-        "holes": math.log1p(sum(map(is_left_out, range(first, last)))),
-        "starts_clause": not is_word(first - 1) or (not is_word(first - 2) and not is_left_out(first - 1)),
-        "ends_clause": not is_word(last + 1),
-        "answer_cut": is_left_out(start - 1) or is_left_out(end) or (is_word(end) and is_left_out(end + 1)),
-        "answer_ends_clause": not is_word(end),
-        "borrowed": any(not sentence.start <= place < sentence.end for place in copied),
-        "quoted": (shapes == Shape.QUOTE).any(),
-        "opens_paragraph": sentence.start == 0,
-    }
-
-
 @cache
-def _weights() -> dict[str, dict[str, float]]:
+def _weights() -> dict[str, dict[str, dict[str, float]]]:
     return json.loads(files("qgen").joinpath("assets/score.json").read_bytes())
 
 
-def score_of(signs: Mapping[str, float]) -> float:
-    """A logistic model, from scripts/fit_score.py. A sign that is not known counts as typical."""
-    weights, means = _weights()["weights"], _weights()["means"]
+def score_of(signs: Mapping[str, float], as_teacher: bool) -> float:
+    """A logistic model for each style, from scripts/fit_score.py. A sign that is not known counts as typical."""
+    fitted = _weights()["teacher" if as_teacher else "people"]
+    weights, means = fitted["weights"], fitted["means"]
     total = sum(weights[name] * (signs.get(name, mean) - mean) for name, mean in means.items())
     return (1 + math.tanh((total + weights["intercept"]) / 2)) / 2  # The logistic function, which cannot overflow.
