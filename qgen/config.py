@@ -90,7 +90,7 @@ class Style(NamedTuple):
 
     novelty: int = 0
     overlap: int = 0
-    teacher: bool = False
+    teacher: float = 0  # 0 for people and 1 for the teacher. Search can ask for a blend.
 
 
 @dataclass(frozen=True)
@@ -109,13 +109,14 @@ class SearchSettings:
     novelty: int = _within(0, 0, 4)
     overlap: int = _within(0, 0, 4)
     as_teacher: bool = False
+    teacher_share: float = _within(0.0, 0, 1)
     quiz_novelty: int = _within(1, 0, 4)
     quiz_overlap: int = _within(4, 0, 4)
     quiz_as_teacher: bool = False
 
     @property
     def style(self) -> Style:
-        return Style(teacher=True) if self.as_teacher else Style(self.novelty, self.overlap)
+        return Style(teacher=1) if self.as_teacher else Style(self.novelty, self.overlap, self.teacher_share)
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ class Settings:
             raise QgenError(f"model.width is {settings.model.width}, and must be a multiple of 8.")
         if settings.search.min_length > settings.search.max_length:
             raise QgenError("search.min_length is more than search.max_length. Change one of them.")
-        if (settings.search.as_teacher or settings.search.quiz_as_teacher) and not settings.model.teacher:
+        if (settings.search.style.teacher or settings.search.quiz_as_teacher) and not settings.model.teacher:
             raise QgenError("This model had no teacher to write like. `qgen preprocess --teacher` gives it one.")
         return settings
 

@@ -81,7 +81,7 @@ def search_batch(
     bounds: list[Rule] = [*map(rules.Never, never), rules.MinLength(settings.min_length - len(marks), end)]
     with torch.inference_mode(), compute.autocast():
         source = source_batch(windows, bundle.lexicon, bundle.network.copy != "none")
-        style = torch.tensor([settings.style] * len(windows), device=device)
+        style = torch.tensor([settings.style] * len(windows), dtype=torch.float32, device=device)
         found = beam_search(
             NetworkStep(bundle.network, source.to(device), style),
             [*bounds, *_rules(windows, source, bundle, settings, device)],

@@ -106,7 +106,7 @@ def target_batch(
     found = wanted[:, :, None] == source.keys.numpy()[:, None, :]
     slots = np.where(found.any(2), np.take_along_axis(source.slots.numpy(), found.argmax(2), 1), lexicon.slots(wanted))
     rows = np.flatnonzero(wanted != PADDING)
-    parts = (keys[:, :-1].copy(), np.array(styles, np.int64), rows, slots.ravel()[rows])
+    parts = (keys[:, :-1].copy(), np.array(styles, np.float32), rows, slots.ravel()[rows])
     return Target(*map(torch.from_numpy, parts))
 
 

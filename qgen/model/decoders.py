@@ -52,7 +52,7 @@ class CompactDecoder(nn.Module):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
         width = settings.width
-        self.tags = settings.tags
+        self.tags, self.teacher = settings.tags, settings.teacher
         self.style = Features((STYLE_LEVELS, STYLE_LEVELS, 2)[: 2 + settings.teacher], width)
         self.answer = nn.Linear(width, width)
         self.start = nn.Linear(width, width)
@@ -70,7 +70,10 @@ class CompactDecoder(nn.Module):
     def begin(self, states: Tensor, summary: Tensor, source: Source, style: Tensor) -> tuple[Memory, State]:
         weights = (source.answer if self.tags else source.keys >= 0).to(states.dtype)[:, None]
         answer = weights @ states / weights.sum(-1, keepdim=True)
-        brief = self.answer(answer) + self.style(style[:, : len(self.style.offsets)])[:, None]
+        told = self.style(style[:, : len(self.style.offsets)].long())
+        if self.teacher:
+            told = told + style[:, 2:].frac() * (self.style.table[-1] - self.style.table[-2])  # Part of the way to it.
+        brief = self.answer(answer) + told[:, None]
         memory = Memory(states, self.key(states), source.keys, padding_bias(source), brief)
         start = self.start(summary)
         lower = torch.stack([start.tanh(), start], 1)

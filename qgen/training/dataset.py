@@ -80,7 +80,7 @@ class Dataset:
             windows = [self.windows[index] for index in members[places]]
             questions = [self.questions[index] for index in members[places]]
             styles = np.array([style_of(*pair, self.lexicon) for pair in zip(questions, windows, strict=True)])
-            styles = np.where(self.taught[members[places], None], Style(teacher=True), styles * told[places])
+            styles = np.where(self.taught[members[places], None], Style(teacher=1), styles * told[places])
             source = source_batch(windows, self.lexicon, self.copies)
             target = target_batch(questions, source, self.lexicon, styles)
             batches.append(Batch(source, target, has_questions / self.divisor))

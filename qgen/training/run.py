@@ -162,7 +162,7 @@ def _fine_tuning(model: Settings, prepared: Prepared, overrides: Overrides) -> S
     if prepared.settings.model.teacher and not model.model.teacher:
         raise QgenError("The data has a teacher's examples, and the model of --init had no teacher. Leave one out.")
     # Without the teacher's examples its style would wear away, and quizzes should follow the new questions.
-    given = {"search.as_teacher": False, "search.quiz_as_teacher": False} | given
+    given = {"search.as_teacher": False, "search.teacher_share": 0, "search.quiz_as_teacher": False} | given
     settings = replace(model, train=fresh.train).updated(given).updated(overrides)
     changes = differences(model, settings, ("data", "model"))
     if refused := [change for name, change in changes.items() if name not in _FREE_ON_INIT]:

@@ -49,9 +49,17 @@ def test_the_teachers_examples_on_held_out_passages_are_not_trained_on(data):
     assert not held_out & {example.context for example in examples}
 
 
-@pytest.mark.parametrize(("as_teacher", "opening"), [(False, "When was"), (True, "Long ago when was")])
-def test_a_model_writes_as_people_do_or_as_its_teacher(model, as_teacher, opening):
-    generator = qgen.load(model, settings={"as_teacher": as_teacher})
+@pytest.mark.parametrize(
+    ("settings", "opening"),
+    [
+        ({}, "When was"),
+        ({"teacher_share": 0.01}, "When was"),
+        ({"teacher_share": 0.99}, "Long ago when was"),
+        ({"as_teacher": True}, "Long ago when was"),
+    ],
+)
+def test_a_model_writes_as_people_do_or_as_its_teacher(model, settings, opening):
+    generator = qgen.load(model, settings=settings)
     assert all(pair.question.startswith(opening) for pair in generator.questions(toy.examples(20, seed=3)))
 
 
