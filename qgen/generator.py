@@ -23,6 +23,7 @@ from qgen.readers.limits import ANSWER_CHARACTERS, CONTEXT_CHARACTERS
 from qgen.records import Document, Example, Pair, Quiz
 
 Text = str | os.PathLike[str] | Document  # The text itself, a file that holds it, or a document already read.
+_HYPOTHESES = 384  # In a batch, unless its size is given.
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,8 @@ def load(
     chosen = bundle.settings.updated(settings or {})
     if batch_size is not None and batch_size < 1:
         raise QgenError(f"The batch size is {batch_size}, and must be at least 1.")
+    batch_size = batch_size or max(_HYPOTHESES // max(chosen.search.beam, chosen.search.n_best, 3), 1)
     if compute.device.type == "cpu":
         bundle.network.lay_out_for_search()
     bundle.network.to(compute.device)
-    return Generator(QuestionWriter(bundle, chosen.search, compute, batch_size or 64), path)
+    return Generator(QuestionWriter(bundle, chosen.search, compute, batch_size), path)

@@ -50,6 +50,8 @@ def open_generator(
     settings = gather_overrides(config, assignments or (), flags)
     from qgen.generator import load
 
+    # A thread takes the interpreter back after every tensor operation, and would wait 5 ms for each.
+    sys.setswitchinterval(1e-4)
     generator = load(model, device=device, precision=precision, batch_size=batch_size, settings=settings)
     if model is None:
         note("Using the model that ships with qgen (English). Pass --model for another.")

@@ -8,6 +8,8 @@ from typer import Option
 from qgen.cli.options import Assignments, BatchSize, Config, Device, Model, Precision, note, open_generator
 from qgen.errors import import_extra
 
+_BATCH = 64  # A document gives way to other requests between its batches.
+
 
 def serve(
     model: Model = None,
@@ -26,7 +28,7 @@ def serve(
     from qgen.server.limits import Limits
 
     with hosting.listen(host, port) as listener:
-        generator = open_generator(model, config, assignments, device, precision, batch_size)
+        generator = open_generator(model, config, assignments, device, precision, batch_size or _BATCH)
         server = hosting.build_server(generator, listener, host, Limits())
         if not hosting.is_private(listener):
             note("Anyone who can reach this address can use the server: it has no password and no encryption.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import TypeVar
 
@@ -76,7 +76,8 @@ class _Work:
 
     def line_up(self, answers: list[Answer]) -> None:
         """Order the answers so that every region's likeliest come before any region's next."""
-        self.answers = likeliest_first(answers)
+        asked = {self.place(draft.answer) + step for draft in self.good for step in range(len(draft.answer.text))}
+        self.answers = likeliest_first(one for one in answers if self.place(one) + len(one.text) // 2 not in asked)
         ahead: Counter[int] = Counter()
         turns = []
         for answer in self.answers:
@@ -126,19 +127,29 @@ def write_quizzes(
     """A quiz for each document, in order. `pause` is called between batches of work."""
     for group in _in_groups(documents, lambda document: _length(document) + 20, _TOGETHER):
         works = [_Work(document, writer, wish) for document in group]
-        owners = {id(passage): work for work in works for passage in work.passages}
-        picked = _pick([passage for work in works for passage in work.passages], writer, pause)
-        for work in works:
-            work.line_up([answer for passage in work.passages for answer in picked[id(passage)] if is_askable(answer)])
-        while chosen := [answer for work in works for answer in work.next_round()]:
-            for number, draft in enumerate(draft_questions(chosen, faithful(writer), writer.settings.beam)):
-                if number % writer.batch_size == 0:
-                    pause()
-                if not draft.flawed and draft.score >= wish.least_score:
-                    owners[id(draft.answer.passage)].good.append(draft)
-            for work in works:
-                work.good = distinct(work.good)
+        _draft(works, writer, pause)
+        if writer.settings.quiz_as_teacher:
+            # The teacher asks only about whole, plain clauses. People's style can make up a count from the rest.
+            as_people = replace(writer, settings=replace(writer.settings, quiz_as_teacher=False))
+            _draft([work for work in works if len(work.good) < (wish.count or 0)], as_people, pause)
         yield from (work.quiz() for work in works)
+
+
+def _draft(works: Sequence[_Work], writer: QuestionWriter, pause: Callable[[], None]) -> None:
+    """Add good drafts to each work, until it has enough or no answer is left."""
+    owners = {id(passage): work for work in works for passage in work.passages}
+    picked = _pick([passage for work in works for passage in work.passages], writer, pause)
+    for work in works:
+        work.line_up([answer for passage in work.passages for answer in picked[id(passage)] if is_askable(answer)])
+    while chosen := [answer for work in works for answer in work.next_round()]:
+        for number, draft in enumerate(draft_questions(chosen, faithful(writer), writer.settings.beam)):
+            if number % writer.batch_size == 0:
+                pause()
+            work = owners[id(draft.answer.passage)]
+            if not draft.flawed and draft.score >= work.wish.least_score:
+                work.good.append(draft)
+        for work in works:
+            work.good = distinct(work.good)
 
 
 def _pick(
