@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from qgen.bundle import Bundle
-from qgen.decoding.verbs import plain_verb, singular_verb
+from qgen.decoding.verbs import is_inflected_in, plain_verb, singular_verb
 from qgen.features.lexicon import Lexicon, look_up
 from qgen.features.windows import Window
 from qgen.records import Question, Span, Token
@@ -109,7 +109,9 @@ def spell(slots: Sequence[int], log_probabilities: Sequence[float], window: Wind
         alone = not follows[index] and not any(follows[index + 1 : index + 2])
         if place is None or (slot < size and common[index] and (alone or index == 0)):
             text, span, inside = lexicon.spellings[slot], None, False
-            if text.istitle() and f" {text.lower()}" in passage[slice(*window.passage.characters(window.extent))]:
+            if text.istitle() and is_inflected_in(
+                text.lower(), passage[slice(*window.passage.characters(window.extent))]
+            ):
                 text = text.lower()  # "Institute" is the usual spelling, but not for the plain form of "instituted".
         else:
             place += window.extent.start
@@ -126,7 +128,7 @@ def spell(slots: Sequence[int], log_probabilities: Sequence[float], window: Wind
         texts[change[0]], spans[change[0]] = change[1], None
     if whole[0].lower() in ("what", "who") and aligned[1:2] == [window.answer.end - window.extent.start]:
         answer = passage[slice(*window.passage.characters(window.answer))]
-        if verb := singular_verb(whole[1], answer, partial(_is_word, bundle)):
+        if verb := singular_verb(whole[1:], answer, partial(_is_word, bundle)):
             texts[1], spans[1] = verb, None
 
     question, tokens, last = "", [], -1

@@ -6,11 +6,19 @@ from collections.abc import Callable, Sequence
 _BEFORE_NOUNS = {"the", "a", "an", "of", "its", "his", "her", "their", "'s", "’s", "-"}
 _NO_VERBS = _BEFORE_NOUNS | {"in", "on", "at", "to", "for", "by", "with", "from", "and", "first", "?", ","}
 _TWO_WORDS = {"found", "ground", "wound", "saw", "bore", "fell", "will", "long", "even", "still", "own"}
+_AUXILIARIES = {"did", "does", "do", "is", "was", "are", "were", "has", "have", "had", "can", "will"}
 _SINGULAR = {"have": "has", "do": "does", "go": "goes"}
 
 
-def singular_verb(verb: str, answer: str, is_word: Callable[[str], bool]) -> str | None:
-    """For a word copied from after a plural answer to follow "What": "Bees pollinate" gives "pollinates"."""
+def is_inflected_in(verb: str, text: str) -> bool:
+    return len(verb) > 2 and any(f" {verb.removesuffix('e')}{ending} " in text for ending in ("ed", "es"))
+
+
+def singular_verb(words: Sequence[str], answer: str, is_word: Callable[[str], bool]) -> str | None:
+    """For the first of the words after "What", copied from after a plural answer: "Bees dance" gives "dances"."""
+    verb = words[0]
+    if not _AUXILIARIES.isdisjoint(words[1:3]) or "".join(words[1:2]).endswith("ed"):
+        return None  # It is a noun: "What school did she attend?"
     if not re.search(r"[a-z][^su']s$", answer) or not re.fullmatch(r"[a-z]+(?<!ed)(?<!ly)(?<![^s]s)", verb):
         return None
     if verb in _SINGULAR:

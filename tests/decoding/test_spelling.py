@@ -42,6 +42,7 @@ def test_a_bracket_or_quotation_mark_without_its_partner_is_dropped(generator):
     [
         ("Tesla later approached Morgan.", "who did tesla later approached?", "Who did Tesla later approach?"),
         ("The allied army settled in Rome.", "where did the allied army settled?", "Where did the allied army settle?"),
+        ("Ann instituted a prize.", "what did ann institute?", "What did Ann institute?"),
         ("Ann built heated pools in 1900.", "when did ann build heated pools?", "When did Ann build heated pools?"),
     ],
 )
@@ -57,6 +58,8 @@ def test_a_past_tense_after_did_becomes_the_plain_verb(generator, passage, writt
         ("Bees reach flowers.", "what reach flowers?", "What reaches flowers?"),
         ("Romans made roads.", "who made roads?", "Who made roads?"),
         ("Miners found gold.", "who found gold?", "Who found gold?"),
+        ("Arts school taught Ann.", "what school did ann attend?", "What school did Ann attend?"),
+        ("Sports coach trained Ann.", "what coach trained ann?", "What coach trained Ann?"),
         ("Birds can fly.", "what can fly?", "What can fly?"),
     ],
 )
