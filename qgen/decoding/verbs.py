@@ -14,6 +14,12 @@ def is_inflected_in(verb: str, text: str) -> bool:
     return len(verb) > 2 and any(f" {verb.removesuffix('e')}{ending} " in text for ending in ("ed", "es"))
 
 
+def third_person(verb: str) -> str:
+    """The singular of a plain verb's present tense: "carry" gives "carries"."""
+    stem = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(?<=[sxz])$|(?<=[cs]h)$", "e", verb))
+    return _SINGULAR.get(verb, f"{stem}s")
+
+
 def singular_verb(words: Sequence[str], answer: str, is_word: Callable[[str], bool]) -> str | None:
     """For the first of the words after "What", copied from after a plural answer: "Bees dance" gives "dances"."""
     verb = words[0]
@@ -21,13 +27,10 @@ def singular_verb(words: Sequence[str], answer: str, is_word: Callable[[str], bo
         return None  # It is a noun: "What school did she attend?"
     if not re.search(r"[a-z][^su']s$", answer) or not re.fullmatch(r"[a-z]+(?<!ed)(?<!ly)(?<![^s]s)", verb):
         return None
-    if verb in _SINGULAR:
-        return _SINGULAR[verb]
-    stem = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(?<=[sxz])$|(?<=[cs]h)$", "e", verb))
     pasts = (re.sub(r"(?<=[^aeiou])y$", "i", verb).removesuffix("e") + "ed", f"{verb}{verb[-1]}ed")
     # Only a regular verb has that past tense, so this word is no past tense itself ("made") and no adverb.
     regular = any(map(is_word, pasts)) or verb.endswith(("alise", "alize", "ify"))
-    return f"{stem}s" if regular and verb not in _TWO_WORDS else None
+    return third_person(verb) if verb in _SINGULAR or (regular and verb not in _TWO_WORDS) else None
 
 
 def plain_verb(words: Sequence[str], copied: Sequence[bool], is_word: Callable[[str], bool]) -> tuple[int, str] | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Span, Token
 
+from qgen.decoding.verbs import third_person
 from scripts.teacher.clauses import Clause, clauses, is_plain
 from scripts.teacher.openings import MEASURES, PLACES, Opening, is_vague, is_year, noun_openings, size_opening
 from scripts.teacher.people import People
@@ -20,7 +21,7 @@ _BROKEN = re.compile(
     r"[;:—/]|\.$|\b(and|or|but)( in|$)|\b(\w+) \3\b|\b(of|from|with|for|in) (to|of|with|that)\b"
     r"|^\w+ \w+ (it|there) the|no longer"
 )
-_SINGULAR = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
+_BE = {"are": "is", "were": "was"}
 _NO_OBJECT_QUESTION = {"have", "do", "make", "take", "see", "include", "get", "give"}  # Unless more follows.
 
 
@@ -37,11 +38,9 @@ class _Gap:
 
 
 def _singular(verb: Token) -> Word:
-    if verb.lower_ in _SINGULAR:
-        return _SINGULAR[verb.lower_]
-    if verb.tag_ != "VBP":
-        return verb
-    return re.sub(r"(?<=[^aeiou])ys$", "ies", re.sub(r"(?<=[sxz])s$|(?<=[cs]h)s$", "es", verb.lower_ + "s"))
+    if verb.lower_ in _BE:
+        return _BE[verb.lower_]
+    return third_person(verb.lower_) if verb.tag_ == "VBP" or verb.lower_ in ("have", "do", "go") else verb
 
 
 def _adverbial(link: Token, noun: Token, words: list[Token]) -> Opening | None:
