@@ -15,7 +15,7 @@ from qgen.errors import QgenError
 from qgen.readers import limits
 
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1254", "cp932", "cp949", "gb18030"),
 )
 _START_BYTES = 2**20  # Of a file that is read a line at a time, which tell its encoding.

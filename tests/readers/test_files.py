@@ -101,7 +101,7 @@ def test_bad_json_is_named_with_its_fault(text, cause):
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "utf-32-le"])
 def test_lines_end_only_at_real_line_ends(tmp_path, encoding, pack):
     path = tmp_path / "a.jsonl"
     path.write_bytes(pack('{"t": "é\u2028\x85"}\r\n \r\n{"t": 2}'.encode(encoding)))
