@@ -47,6 +47,7 @@ class ModelSettings:
     tags: bool = True
     self_attention: bool = True
     copy: str = _one_of("max", "sum", "none")
+    forms: bool = False
     freeze_vectors: bool = True
     picker_width: int = _within(96, 2, 1024)
     teacher: bool = False
@@ -75,6 +76,7 @@ class TrainSettings:
     dropout: float = _within(0.2, 0, 0.9)
     piece_dropout: float = _within(0.1, 0, 0.9)
     label_smoothing: float = _within(0.05, 0, 0.9)
+    parse_weight: float = _within(0.3, 0, 100)
     averaging: float = _within(0.995, 0, 0.99999)
     scheduled_sampling: float = _within(0.0, 0)
     patience: int = _within(6, 0)
@@ -138,6 +140,8 @@ class Settings:
         settings = Settings(**parts)
         if settings.model.width % 8:
             raise QgenError(f"model.width is {settings.model.width}, and must be a multiple of 8.")
+        if settings.model.forms and (settings.model.architecture != "compact" or settings.model.copy == "none"):
+            raise QgenError("model.forms needs the compact preset, and a model that copies.")
         if settings.search.min_length > settings.search.max_length:
             raise QgenError("search.min_length is more than search.max_length. Change one of them.")
         if (settings.search.style.teacher or settings.search.quiz_as_teacher) and not settings.model.teacher:

@@ -24,6 +24,7 @@ from qgen.records import Document, Example, Pair, Quiz
 
 Text = str | os.PathLike[str] | Document  # The text itself, a file that holds it, or a document already read.
 _HYPOTHESES = 384  # In a batch, unless its size is given.
+_SCORES = 8_000_000  # In a step on a CPU. The allocator maps a larger tensor afresh each time, which is slow.
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,10 @@ def load(
     chosen = bundle.settings.updated(settings or {})
     if batch_size is not None and batch_size < 1:
         raise QgenError(f"The batch size is {batch_size}, and must be at least 1.")
-    batch_size = batch_size or max(_HYPOTHESES // max(chosen.search.beam, chosen.search.n_best, 3), 1)
+    hypotheses = _HYPOTHESES
     if compute.device.type == "cpu":
+        hypotheses = min(hypotheses, _SCORES // len(bundle.lexicon.shortlist))
         bundle.network.lay_out_for_search()
+    batch_size = batch_size or max(hypotheses // max(chosen.search.beam, chosen.search.n_best, 3), 1)
     bundle.network.to(compute.device)
     return Generator(QuestionWriter(bundle, chosen.search, compute, batch_size), path)

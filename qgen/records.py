@@ -29,6 +29,16 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
+class Parse:
+    """A passage's dependency parse. Each list has an entry for every word."""
+
+    context: str
+    starts: list[int]
+    heads: list[int]  # Counting words. A root is its own head.
+    labels: list[str]  # Any that apply, with spaces between: "NNS nsubj".
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
     """A paragraph of a document's prose."""
 

@@ -43,18 +43,19 @@ def generate(
     """Write a question for each example's answer."""
     if data and input:
         raise QgenError("Give --data or --input, not both.")
+    from qgen.devices import keep_freed_memory
+
+    keep_freed_memory()
     generator = open_generator(model, config, assignments, device, precision, batch_size, beam=beam, n_best=n_best)
 
     from tqdm import tqdm
 
     from qgen.bundle import SHIPPED
-    from qgen.devices import keep_freed_memory
     from qgen.generation import run
     from qgen.generation.lines import Lines, as_rows
     from qgen.preprocess.prepared import open_prepared
     from qgen.readers.examples import Row, input_paths, read_examples
 
-    keep_freed_memory()
     rows: Iterable[Row]
     if input:
         rows, inputs, total = read_examples(input, need_questions=False), input_paths(input), None

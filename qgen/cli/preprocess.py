@@ -20,6 +20,7 @@ def preprocess(
     dev: Annotated[Path | None, Option(metavar="F", help="Validation. [default: passages held out]")] = None,
     test: Annotated[Path | None, Option(metavar="F", help="The test. [default: half of --dev]")] = None,
     teacher: Annotated[Path | None, Option(metavar="F", help="More examples, written by a program.")] = None,
+    parses: Annotated[Path | None, Option(metavar="F", help="Training passages' parses, to learn from.")] = None,
     dataset: Annotated[str | None, Option(metavar="squad", help="Download SQuAD 1.1 and use it.")] = None,
     split: Annotated[str | None, Option(metavar="standard|du", help="du tests on --train's first 44 articles.")] = None,
     preset: Annotated[str, Option(metavar="compact|paper", help="Which model to prepare for.")] = "compact",
@@ -39,7 +40,7 @@ def preprocess(
         if dataset.lower() != "squad" or train or dev:
             raise QgenError("--dataset takes only squad, and stands in place of --train and --dev.")
         train, dev = fetch_squad(note)
-    given = {"train": train, "dev": dev, "test": test, "teacher": teacher}
+    given = {"train": train, "dev": dev, "test": test, "teacher": teacher, "parses": parses}
     files = {name: path for name, path in given.items() if path}
     if not files:
         note("No --train was given, so this prepares the small model-written sample that ships with qgen.")
@@ -56,6 +57,8 @@ def _print_report(report: "Report", out: Path) -> None:
         print(f"{name:<7}{split.examples:>10,}{split.passages:>10,}   {', '.join(lengths)}")
     borrowed = f", {report.with_vectors:,} with borrowed vectors" if report.with_vectors else ""
     print(f"Vocabulary: {report.vocabulary_size:,}{borrowed}.")
+    if report.parsed:
+        print(f"Training passages with a parse: {report.parsed:,}.")
     for repair, count in report.repairs.most_common():
         print(f"Repaired: {repair}: {count:,}.")
     if report.unanswerable:

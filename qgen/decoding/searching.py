@@ -10,7 +10,7 @@ from torch import Tensor
 from qgen.bundle import Bundle
 from qgen.config import SearchSettings
 from qgen.devices import Compute
-from qgen.features.batches import Source, source_batch, stack
+from qgen.features.batches import PADDING, Source, source_batch, stack
 from qgen.features.lexicon import look_up
 from qgen.features.windows import Window
 from qgen.model.network import Network
@@ -55,17 +55,18 @@ def _rules(
 ) -> list[Rule]:
     lexicon, size = bundle.lexicon, len(bundle.lexicon.shortlist)
     chosen: list[Rule] = []
-    common = look_up(lexicon.common, source.keys.numpy())
+    common = look_up(lexicon.common, source.copyable.numpy())
+    glued = source.glued.tile(source.copyable.size(1) // source.keys.size(1))
     if settings.no_repeat:
         chosen.append(rules.NoRepeatedNgram(settings.no_repeat))
     if settings.repeat_penalty:
         generated = np.tile(lexicon.common[lexicon.shortlist], (len(windows), 1))
-        free = np.concatenate([generated, common | source.glued.numpy()], 1)
+        free = np.concatenate([generated, common | glued.numpy()], 1)
         chosen.append(rules.RepeatPenalty(torch.from_numpy(~free).to(device) * settings.repeat_penalty))
     if settings.hide_answer:
         phrases = stack(list(map(_answer_phrase, windows, source.slots.numpy(), common)), -1)
         chosen.append(rules.NoPhrase(torch.from_numpy(phrases).flip(1).to(device)))
-    if source.glued.any():
+    if glued.any():
         chosen.append(rules.WholeWords(source.slots.to(device), source.glued.to(device), size))
     return chosen
 
@@ -90,7 +91,12 @@ def search_batch(
             settings.max_length - len(marks),
             end,
         )
-    return [[replace(one, tokens=one.tokens + marks) for one in hypotheses] for hypotheses in found]
+    # Other forms' ids come after the batch's padding, which a window alone does not have.
+    forms = len(bundle.lexicon.shortlist) + source.keys.size(1)
+    return [
+        [replace(one, tokens=[slot - padding * (slot >= forms) for slot in one.tokens] + marks) for one in hypotheses]
+        for padding, hypotheses in zip((source.keys == PADDING).sum(1).tolist(), found, strict=True)
+    ]
 
 
 def ranked(hypotheses: Sequence[Hypothesis], settings: SearchSettings) -> list[Hypothesis]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from qgen.bundle import Bundle
 from qgen.decoding.verbs import is_inflected_in, plain_verb, singular_verb
+from qgen.features.forms import other_forms
 from qgen.features.lexicon import Lexicon, look_up
 from qgen.features.windows import Window
 from qgen.records import Question, Span, Token
-from qgen.text.atoms import Shape
+from qgen.text.atoms import WORD_START, Shape
 from qgen.text.scripts import PLAIN_QUOTES, has_unspaced
 
 _NEVER_IN_NAMES = {"the", "a", "an", "in", "on", "at", "by", "for", "from", "after", "when", "while", "as", "if"}
@@ -87,7 +88,7 @@ def _is_word(bundle: Bundle, text: str) -> bool:
 
 def keys_of(slots: Sequence[int], window: Window, lexicon: Lexicon) -> np.ndarray:
     """The keys that a hypothesis's extended ids stand for."""
-    return np.concatenate([lexicon.shortlist, window.keys])[list(slots)]
+    return np.concatenate([lexicon.shortlist, window.keys, other_forms(window, lexicon.forms)])[list(slots)]
 
 
 def spell(slots: Sequence[int], log_probabilities: Sequence[float], window: Window, bundle: Bundle) -> Question:
@@ -107,7 +108,10 @@ def spell(slots: Sequence[int], log_probabilities: Sequence[float], window: Wind
     glued: list[bool] = []
     for index, (slot, place) in enumerate(zip(slots, aligned, strict=True)):
         alone = not follows[index] and not any(follows[index + 1 : index + 2])
-        if place is None or (slot < size and common[index] and (alone or index == 0)):
+        if place is None and slot >= size:  # Another form of a word in the window.
+            piece = bundle.tokenizer.vocabulary[keys[index]]
+            text, span, inside = piece.removeprefix(WORD_START), None, not piece.startswith(WORD_START)
+        elif place is None or (slot < size and common[index] and (alone or index == 0)):
             text, span, inside = lexicon.spellings[slot], None, False
             if text.istitle() and is_inflected_in(
                 text.lower(), passage[slice(*window.passage.characters(window.extent))]

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from qgen.config import Style
+from qgen.features.forms import other_forms
 from qgen.features.lexicon import Lexicon, look_up
 from qgen.features.windows import Window
 from qgen.text.atoms import Shape
@@ -42,8 +43,9 @@ class Source(Tensors):
     features: Tensor  # (B, S, features)
     answer: Tensor  # (B, S) whether the position is in the answer
     glued: Tensor  # (B, S)
-    first: Tensor  # (B, S) the first position that holds the same piece
-    slots: Tensor  # (B, S) the extended id: the piece's place in the shortlist, or V + first
+    copyable: Tensor  # (B, C) the keys, and then their other forms if the model has those
+    first: Tensor  # (B, C) the first position that holds the same piece
+    slots: Tensor  # (B, C) the extended id: the piece's place in the shortlist, or V + first
 
 
 @dataclass(frozen=True)
@@ -87,11 +89,12 @@ def source_batch(windows: Sequence[Window], lexicon: Lexicon, copies: bool = Tru
         stack([one.shapes for one in pieces]),
         spacing(stack([one.starts for one in pieces]), stack([one.ends for one in pieces]), glued),
     )
-    first = (keys[:, :, None] == keys[:, None, :]).argmax(2)
-    slots = lexicon.slots(keys)
+    copyable = np.concatenate([keys, stack([other_forms(window, lexicon.forms) for window in windows], PADDING)], 1)
+    first = (copyable[:, :, None] == copyable[:, None, :]).argmax(2)
+    slots = lexicon.slots(copyable)
     if copies:
         slots = np.where(slots > 0, slots, len(lexicon.shortlist) + first)
-    return Source(*map(torch.from_numpy, (keys, np.stack(features, 2), answer, glued, first, slots)))
+    return Source(*map(torch.from_numpy, (keys, np.stack(features, 2), answer, glued, copyable, first, slots)))
 
 
 def target_batch(
@@ -103,7 +106,7 @@ def target_batch(
     """`questions` are keys. A piece that can be neither generated nor copied is to be written as UNKNOWN."""
     keys = stack([np.concatenate(([END], question[:LONGEST_QUESTION], [END])) for question in questions], PADDING)
     wanted = keys[:, 1:]
-    found = wanted[:, :, None] == source.keys.numpy()[:, None, :]
+    found = wanted[:, :, None] == source.copyable.numpy()[:, None, :]
     slots = np.where(found.any(2), np.take_along_axis(source.slots.numpy(), found.argmax(2), 1), lexicon.slots(wanted))
     rows = np.flatnonzero(wanted != PADDING)
     parts = (keys[:, :-1].copy(), np.array(styles, np.float32), rows, slots.ravel()[rows])

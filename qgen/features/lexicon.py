@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from qgen.config import ModelSettings
+from qgen.features.forms import learn_forms, other_forms
 from qgen.features.windows import Window
 from qgen.text.atoms import WORD_START, Shape
 from qgen.text.pieces import END, UNKNOWN, Pieces, Tokenizer
 from qgen.text.scripts import QUESTION_MARKS, mostly_unspaced
 
+_NO_FORMS = np.zeros(0, np.int32)
 _COMMON = 100  # How many of the most frequent pieces count as grammar rather than content.
 _SAMPLE = 200_000  # Examples. More would change no count's rank enough to matter.
 
@@ -29,6 +32,8 @@ class Lexicon:
     frequent_share: float  # Their share of the passages' words.
     question_mark: int  # The piece that nearly every question ends with, or UNKNOWN.
     unspaced: bool  # Whether the language puts no space between words.
+    # The other form in which a word can be copied, or UNKNOWN. Empty for a model without `forms`.
+    forms: np.ndarray = field(default_factory=_NO_FORMS.copy)
 
     def slots(self, keys: np.ndarray) -> np.ndarray:
         """Each key's place in the shortlist, or UNKNOWN's."""
@@ -56,13 +61,9 @@ def _whole(pieces: Pieces) -> np.ndarray:
 
 
 def build_lexicon(
-    windows: Sequence[Window],
-    questions: Sequence[str],
-    tokenizer: Tokenizer,
-    shortlist_size: int,
-    copies: bool,
+    windows: Sequence[Window], questions: Sequence[str], tokenizer: Tokenizer, settings: ModelSettings
 ) -> Lexicon:
-    """Count over the training examples. A `shortlist_size` of 0 keeps the whole vocabulary."""
+    """Count over the training examples. A shortlist of 0 keeps the whole vocabulary."""
     stride = len(windows) // _SAMPLE + 1
     windows, questions, size = windows[::stride], questions[::stride], len(tokenizer)
     encoded = [tokenizer.encode(question) for question in questions]
@@ -74,10 +75,25 @@ def build_lexicon(
     touching = asked.touching() & ~first
     whole = _whole(asked)
 
-    if shortlist_size:
-        in_window = [(one.keys[:, None] == w.keys).any(1) for one, w in zip(encoded, windows, strict=True)]
-        needed = _count(asked.keys[whole & ~(np.concatenate(in_window) & copies)], size)
-        listed = _top(needed, shortlist_size)
+    passages = list({id(window.passage): window.passage for window in windows}.values())
+    keys = np.concatenate([passage.pieces.keys for passage in passages])
+    shapes = np.concatenate([passage.pieces.shapes for passage in passages])
+    alone = np.concatenate([_whole(passage.pieces) for passage in passages])
+    opens = np.concatenate([np.diff(passage.sentences, prepend=-1) != 0 for passage in passages])
+    words = np.concatenate([is_word_start(passage.pieces) for passage in passages])
+    lower = _count(keys[alone & (shapes == Shape.LOWER)], size)
+    capital = _count(keys[alone & ~opens & np.isin(shapes, (Shape.TITLE, Shape.UPPER))], size)
+    occurrences = _count(keys[words & alone], size)
+    frequent = _top(occurrences, _COMMON)
+    forms = _NO_FORMS
+    if settings.forms:
+        forms = learn_forms(windows, [one.keys for one in encoded], tokenizer.vocabulary, lower > capital)
+
+    if settings.shortlist:
+        copyable = (np.append(one.keys, other_forms(one, forms)) for one in windows)
+        in_window = [(one.keys[:, None] == keys).any(1) for one, keys in zip(encoded, copyable, strict=True)]
+        needed = _count(asked.keys[whole & ~(np.concatenate(in_window) & (settings.copy != "none"))], size)
+        listed = _top(needed, settings.shortlist)
     else:
         listed = np.ones(size, bool)
     endings = _count(asked.keys[last], size)
@@ -89,22 +105,12 @@ def build_lexicon(
 
     # A capital that opens a question says nothing about the word.
     columns = (column[whole].tolist() for column in (asked.keys, asked.starts, asked.ends, owner))
-    forms = Counter(
+    spellings = Counter(
         (key, questions[index][start:end] if start else questions[index][:end].lower())
         for key, start, end, index in zip(*columns, strict=True)
     )
-    usual = {key: form for (key, form), _ in reversed(forms.most_common())}
+    usual = {key: form for (key, form), _ in reversed(spellings.most_common())}
 
-    passages = list({id(window.passage): window.passage for window in windows}.values())
-    keys = np.concatenate([passage.pieces.keys for passage in passages])
-    shapes = np.concatenate([passage.pieces.shapes for passage in passages])
-    alone = np.concatenate([_whole(passage.pieces) for passage in passages])
-    opens = np.concatenate([np.diff(passage.sentences, prepend=-1) != 0 for passage in passages])
-    words = np.concatenate([is_word_start(passage.pieces) for passage in passages])
-    lower = _count(keys[alone & (shapes == Shape.LOWER)], size)
-    capital = _count(keys[alone & ~opens & np.isin(shapes, (Shape.TITLE, Shape.UPPER))], size)
-    occurrences = _count(keys[words & alone], size)
-    frequent = _top(occurrences, _COMMON)
     return Lexicon(
         shortlist=shortlist,
         spellings=[usual.get(key) or tokenizer.vocabulary[key].lstrip(WORD_START) for key in shortlist.tolist()],
@@ -116,6 +122,7 @@ def build_lexicon(
         frequent_share=float(occurrences[frequent].sum() / max(words.sum(), 1)),
         question_mark=mark,
         unspaced=mostly_unspaced(" ".join(questions[:1000])),
+        forms=forms,
     )
 
 

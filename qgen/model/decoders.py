@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
 
 from qgen.config import ModelSettings
-from qgen.features.batches import STYLE_LEVELS, Source, Tensors
+from qgen.features.batches import PADDING, STYLE_LEVELS, Source, Tensors
 from qgen.model.encoder import padding_bias
-from qgen.model.layers import Dropout, Features, run_lstm
+from qgen.model.layers import MASKED, Dropout, Features, run_lstm
 
 _HEADS = 4
 
@@ -20,8 +20,9 @@ class Memory(Tensors):
 
     states: Tensor  # (B, S, W)
     attention_keys: Tensor  # (B, S, W)
-    keys: Tensor  # (B, S) the source pieces
+    keys: Tensor  # (B, C) what can be copied
     bias: Tensor  # (B, 1, S)
+    form_bias: Tensor  # (B, 1, C - S) how readily each piece is copied in its other form
     brief: Tensor  # (B, 1, W) added to every input
 
 
@@ -37,7 +38,7 @@ class State(Tensors):
 @dataclass(frozen=True)
 class Step:
     hidden: Tensor  # (B, K * T, W)
-    pointer: Tensor  # (B, K * T, S) attention scores
+    pointer: Tensor  # (B, K * T, C) attention scores
     state: State
 
 
@@ -63,7 +64,8 @@ class CompactDecoder(nn.Module):
         self.context = nn.Linear(width, width)
         self.upper = nn.LSTM(width, width, batch_first=True)
         self.pointer = nn.Linear(width, width)
-        self.cues = nn.Linear(width, 4)
+        self.cues = nn.Linear(width, 4 + settings.forms)
+        self.form = nn.Linear(width, 1) if settings.forms else None
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(4))
         self.dropout = Dropout()
 
@@ -74,7 +76,10 @@ class CompactDecoder(nn.Module):
         if self.teacher:
             told = told + style[:, 2:].frac() * (self.style.table[-1] - self.style.table[-2])  # Part of the way to it.
         brief = self.answer(answer) + told[:, None]
-        memory = Memory(states, self.key(states), source.keys, padding_bias(source), brief)
+        form_bias = (source.copyable[:, None, states.size(1) :] == PADDING) * MASKED
+        if self.form:
+            form_bias = form_bias + self.form(states).mT
+        memory = Memory(states, self.key(states), source.copyable, padding_bias(source), form_bias, brief)
         start = self.start(summary)
         lower = torch.stack([start.tanh(), start], 1)
         trace = source.answer.new_zeros(len(states), 2, states.size(1))
@@ -84,7 +89,9 @@ class CompactDecoder(nn.Module):
         """`previous` (B, K, T) are the keys fed, and `vectors` (B, K * T, E) their embeddings."""
         batch, beam, steps = previous.shape
         by_example, by_hypothesis = (batch, beam * steps, -1), (batch * beam, steps, -1)
-        here = (previous[..., None] == memory.keys[:, None, None]).view(by_hypothesis)  # (B * K, T, S)
+        here = (previous[..., None] == memory.keys[:, None, None]).view(by_hypothesis)  # (B * K, T, C)
+        if self.form:
+            here = torch.logical_or(*here.chunk(2, -1))  # (B * K, T, S)
         before = torch.cat([state.trace[:, :1], here[:, :-1]], 1)
         in_run = here & _shifted(before)  # The last two pieces both stand here.
         written = state.trace[:, 1:] | (here.cumsum(1) > 0 if steps > 1 else here)
@@ -106,7 +113,10 @@ class CompactDecoder(nn.Module):
         pointer = torch.baddbmm(memory.bias, self.pointer(hidden), memory.states.mT, alpha=hidden.size(-1) ** -0.5)
         after = _shifted(marks)
         cues = torch.cat([after[:, :, :2], marks[:, :, 2:], after[:, :, 2:]], 2)  # (B, K * T, 4, S)
-        pointer = pointer + (cues * self.cues(hidden)[..., None]).sum(2)
+        trust = self.cues(hidden)
+        pointer = pointer + (cues * trust[..., :4, None]).sum(2)
+        if self.form:
+            pointer = torch.cat([pointer, pointer + memory.form_bias + trust[..., 4:]], -1)
         return Step(self.dropout(hidden), pointer, State(lower, upper, trace))
 
 
@@ -135,9 +145,8 @@ class PaperDecoder(nn.Module):
     def begin(self, states: Tensor, summary: Tensor, source: Source, style: Tensor) -> tuple[Memory, State]:
         nothing = torch.zeros_like(summary)[:, None]
         start = torch.stack([summary, summary], 1)
-        return Memory(states, self.key(states), source.keys, padding_bias(source), nothing), State(
-            start, start, nothing
-        )
+        memory = Memory(states, self.key(states), source.keys, padding_bias(source), nothing[..., :0], nothing)
+        return memory, State(start, start, nothing)
 
     def forward(self, vectors: Tensor, previous: Tensor, memory: Memory, state: State) -> Step:
         batch, beam, steps = previous.shape

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from qgen.config import ModelSettings
 from qgen.features.batches import Source, Target
@@ -12,6 +13,8 @@ from qgen.model.encoder import Encoder
 from qgen.model.layers import Dropout
 from qgen.model.picker import Picker
 from qgen.text.pieces import UNKNOWN
+
+_SLICE = 2048  # Words. A CPU scores a large vocabulary half as fast again in slices that fit its cache.
 
 
 class Network(nn.Module):
@@ -38,7 +41,7 @@ class Network(nn.Module):
     def lay_out_for_search(self) -> None:
         """Store each step's matrices by column. A CPU multiplies a few rows by them up to a third faster."""
         for weight in (*self.decoder.parameters(), self.vocabulary.weight):
-            if weight.ndim == 2:
+            if weight.ndim == 2 and len(weight) <= 2 * _SLICE:
                 weight.data = weight.data.T.contiguous().T
 
     def embed(self, keys: Tensor) -> Tensor:
@@ -59,7 +62,13 @@ class Network(nn.Module):
     def log_probabilities(self, hidden: Tensor, pointer: Tensor, source: Source, examples: Tensor) -> Tensor:
         """(R, X) for rows of a step, each of which belongs to one of `source`'s `examples` (R,)."""
         first, slots = source.first.index_select(0, examples), source.slots.index_select(0, examples)
-        return extended_log_probabilities(self.vocabulary(hidden), pointer, first, slots, self.copy)
+        return extended_log_probabilities(self._vocabulary_scores(hidden), pointer, first, slots, self.copy)
+
+    def _vocabulary_scores(self, hidden: Tensor) -> Tensor:
+        if len(self.shortlist) <= 2 * _SLICE or hidden.is_cuda:
+            return self.vocabulary(hidden)
+        slices = zip(self.vocabulary.weight.split(_SLICE), self.vocabulary.bias.split(_SLICE), strict=True)
+        return torch.cat([linear(hidden, weight, bias) for weight, bias in slices], 1)
 
     def teacher_forced(self, source: Source, target: Target, memory: Memory, state: State) -> Tensor:
         """(R, X) at each real step of the target."""
@@ -70,7 +79,7 @@ class Network(nn.Module):
     def keys_of(self, slots: Tensor, source: Source, examples: Tensor) -> Tensor:
         """The keys that extended ids (R,) stand for."""
         size = len(self.shortlist)
-        copied = source.keys[examples, (slots - size).clamp(min=0)]
+        copied = source.copyable[examples, (slots - size).clamp(min=0)]
         return torch.where(slots < size, self.shortlist[slots.clamp(max=size - 1)], copied)
 
     def pick(self, batch: StretchBatch) -> Tensor:

@@ -1,4 +1,4 @@
-"""The prepared folder: three splits of text and spans, a tokenizer, a manifest, and any vectors or teacher."""
+"""The prepared folder: three splits of text and spans, a tokenizer, a manifest, and any vectors, teacher or parses."""
 
 import hashlib
 import json
@@ -13,20 +13,20 @@ import numpy as np
 from qgen.config import Settings, preset
 from qgen.errors import QgenError
 from qgen.preprocess.splits import SPLITS
-from qgen.records import Example
+from qgen.records import Example, Parse
 from qgen.storage import check_format, writing_together
 from qgen.text.pieces import Tokenizer
 from qgen.writers.tagged import write_tagged
 
 PREPARED_FORMAT = 1
-MANIFEST, SET_ASIDE, TEACHER = "prepared.json", "set-aside.jsonl", "teacher"
+MANIFEST, SET_ASIDE, TEACHER, PARSES = "prepared.json", "set-aside.jsonl", "teacher", "parses"
 _VOCABULARY, _SENTENCEPIECE, _VECTORS = "vocabulary.txt", "pieces.model", "vectors.npy"
 _FIELDS = ("id", "context", "answer", "answer_start", "question")
 
 
 def prepared_files(folder: Path) -> list[Path]:
     """Every file that preparing may write."""
-    names = [MANIFEST, SET_ASIDE, f"{TEACHER}.jsonl", _VOCABULARY, _SENTENCEPIECE, _VECTORS]
+    names = [MANIFEST, SET_ASIDE, f"{TEACHER}.jsonl", f"{PARSES}.jsonl", _VOCABULARY, _SENTENCEPIECE, _VECTORS]
     names += [name for split in SPLITS for name in (f"{split}.jsonl", f"para-{split}.txt", f"tgt-{split}.txt")]
     return [folder / name for name in names]
 
@@ -37,6 +37,7 @@ class Prepared:
     preset: str
     overrides: dict[str, Any]  # The settings that `preprocess` was given.
     is_sample: bool
+    has_parses: bool = False
 
     @property
     def settings(self) -> Settings:
@@ -68,6 +69,10 @@ class Prepared:
         places = {context: place for place, context in enumerate(dict.fromkeys(one.context for one in examples))}
         return sorted(examples, key=lambda example: places[example.context])
 
+    def parses(self) -> Iterator[Parse]:
+        with _intact(self.path(PARSES)), self.path(PARSES).open("rb") as lines:
+            yield from (Parse(**json.loads(line)) for line in lines)
+
     def tokenizer(self) -> Tokenizer:
         with _intact(self.folder):
             vocabulary = (self.folder / _VOCABULARY).read_text("utf-8").removesuffix("\n").split("\n")
@@ -82,7 +87,8 @@ class Prepared:
         """Changes with anything that training reads."""
         digest = hashlib.sha256()
         taught = [self.path(TEACHER)] if self.settings.model.teacher else []
-        for path in (self.path("train"), self.path("dev"), self.folder / _VOCABULARY, *taught):
+        parsed = [self.path(PARSES)] if self.has_parses else []
+        for path in (self.path("train"), self.path("dev"), self.folder / _VOCABULARY, *taught, *parsed):
             with _intact(path), path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
         return digest.hexdigest()
@@ -102,8 +108,8 @@ def open_prepared(folder: Path) -> Prepared:
         raise QgenError(f"{folder}: there is no prepared data here. Run `qgen preprocess` first.")
     with _intact(path):
         manifest = json.loads(path.read_bytes())
-        check_format(path, "prepared data", manifest["format"], PREPARED_FORMAT)
-        return Prepared(folder, manifest["preset"], manifest["overrides"], manifest["is_sample"])
+        check_format(path, "prepared data", manifest.pop("format"), PREPARED_FORMAT)
+        return Prepared(folder, **manifest)
 
 
 def _write_rows(stream: TextIO, rows: Iterable[Mapping[str, Any]], ascii_only: bool = False) -> None:
@@ -115,6 +121,7 @@ def write_prepared(
     splits: Mapping[str, list[Example]],
     tokenizer: Tokenizer,
     vectors: np.ndarray | None,
+    parses: list[Parse],
     set_aside: list[dict[str, Any]],
 ) -> None:
     folder = prepared.folder
@@ -123,6 +130,7 @@ def write_prepared(
     optional = {
         SET_ASIDE: bool(set_aside),
         f"{TEACHER}.jsonl": TEACHER in splits,
+        f"{PARSES}.jsonl": bool(parses),
         _SENTENCEPIECE: bool(tokenizer.model),
         _VECTORS: vectors is not None,
     }
@@ -134,6 +142,10 @@ def write_prepared(
             _write_rows(files[f"{split}.jsonl"], ({name: getattr(one, name) for name in _FIELDS} for one in examples))
             if split != TEACHER:
                 write_tagged(examples, files[f"para-{split}.txt"], files[f"tgt-{split}.txt"])
+        if parses:
+            _write_rows(
+                files[f"{PARSES}.jsonl"], ({name: getattr(one, name) for name in Parse.__slots__} for one in parses)
+            )
         files[_VOCABULARY].writelines(f"{piece}\n" for piece in tokenizer.vocabulary)
         if tokenizer.model:
             files[_SENTENCEPIECE].buffer.write(tokenizer.model)

@@ -10,11 +10,12 @@ import numpy as np
 
 from qgen.config import Overrides, normalised
 from qgen.errors import QgenError
-from qgen.preprocess.prepared import MANIFEST, TEACHER, Prepared, prepared_files, write_prepared
+from qgen.preprocess.prepared import MANIFEST, PARSES, TEACHER, Prepared, prepared_files, write_prepared
 from qgen.preprocess.splits import SPLITS, make_splits
 from qgen.preprocess.vectors import borrow_vectors
 from qgen.readers.examples import input_paths, read_examples
-from qgen.records import Example
+from qgen.readers.parses import read_parses
+from qgen.records import Example, Parse
 from qgen.storage import locked, refuse_overwriting_inputs
 from qgen.text.pieces import Tokenizer, train_pieces, train_words
 
@@ -43,6 +44,7 @@ class Report:
     set_aside: list[dict[str, Any]] = field(default_factory=list)
     vocabulary_size: int = 0
     with_vectors: int = 0
+    parsed: int = 0  # Training passages that have a parse.
 
 
 def prepare(
@@ -53,15 +55,15 @@ def prepare(
     overwrite: bool = False,
     progress: Callable[[str], None] = lambda message: None,
 ) -> Report:
-    """Prepare `files`, named by split or as the teacher's, in the folder `out`. With no files, prepare the sample."""
+    """Prepare `files` (the splits, the teacher's and the parses) in `out`. With no files, prepare the sample."""
     overrides = normalised(overrides or {})
     if files and "train" not in files:
-        raise QgenError("--dev, --test and --teacher need a --train beside them.")
+        raise QgenError("--dev, --test, --teacher and --parses need a --train beside them.")
     if not files and preset == "compact" and not any(name.startswith(("data.", "model.")) for name in overrides):
         overrides = _SAMPLE_SETTINGS | overrides
     if TEACHER in files:
         overrides = {"search.quiz_as_teacher": True} | overrides | {"model.teacher": True}
-    prepared = Prepared(out, preset, overrides, is_sample=not files)
+    prepared = Prepared(out, preset, overrides, is_sample=not files, has_parses=PARSES in files)
     settings, files = prepared.settings, files or {"train": SAMPLE}
     if settings.model.teacher and (TEACHER not in files or settings.model.architecture != "compact"):
         raise QgenError("A teacher needs its examples, given with --teacher, and the compact preset.")
@@ -77,6 +79,8 @@ def prepare(
         splits = make_splits(train or [], dev, test, settings.data.split)
         if TEACHER in files:
             splits[TEACHER] = _read_teacher(files[TEACHER], [*splits["dev"], *splits["test"]], report)
+        parses = _read_parses(files[PARSES], [*splits["train"], *splits.get(TEACHER, ())]) if PARSES in files else []
+        report.parsed = len(parses)
 
         progress("Learning the vocabulary")
         # On the training passages, a teacher mostly repeats words that are already counted.
@@ -95,7 +99,7 @@ def prepare(
 
         progress("Writing the splits")
         report.splits = {split: _summarise(examples, tokenizer) for split, examples in splits.items()}
-        write_prepared(prepared, splits, tokenizer, vectors, report.set_aside)
+        write_prepared(prepared, splits, tokenizer, vectors, parses, report.set_aside)
     return report
 
 
@@ -130,6 +134,14 @@ def _read_teacher(path: Path, held_out: list[Example], report: Report) -> list[E
     if not kept:
         raise QgenError(f"{path}: all its passages are in the dev or test split. Give the teacher training passages.")
     return kept
+
+
+def _read_parses(path: Path, trained_on: list[Example]) -> list[Parse]:
+    passages = {example.context for example in trained_on}
+    parses = {parse.context: parse for parse in read_parses(path) if parse.context in passages}
+    if not parses:
+        raise QgenError(f'{path}: no "context" in it is a training passage. Parse the passages exactly as they stand.')
+    return list(parses.values())
 
 
 def _summarise(examples: list[Example], tokenizer: Tokenizer) -> SplitSummary:

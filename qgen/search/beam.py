@@ -9,6 +9,7 @@ from torch import Tensor
 
 BANNED = -1e4  # Finite, so that an example whose every path breaks a rule still gets a hypothesis.
 _IMPOSSIBLE = -1e8
+_BLOCK, _FEW = 128, 100_000  # Scores.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,19 @@ StepFunction = Callable[[Beams], Tensor]  # Gives log-probabilities of the next 
 Rule = Callable[[Beams, Tensor], None]  # Lowers, in place, the scores (B, K, X) of what should not come next.
 
 
+def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`topk` of each row, which is slow, over only the blocks with the best maxima, which are quick to find."""
+    size = scores.size(1)
+    if size <= count * _BLOCK or scores.numel() < _FEW:
+        return scores.topk(count)
+    whole, positions = size - size % _BLOCK, torch.arange(size, device=scores.device)
+    blocks = scores[:, :whole].unflatten(1, (-1, _BLOCK)).amax(2).topk(count).indices
+    inside = positions[:whole].view(-1, _BLOCK)[blocks].flatten(1)
+    places = torch.cat([inside, positions[whole:].expand(len(scores), -1)], 1)
+    best, chosen = scores.gather(1, places).topk(count)
+    return best, places.gather(1, chosen)
+
+
 def beam_search(
     step: StepFunction, rules: Sequence[Rule], examples: Tensor, width: int, max_length: int, end: int
 ) -> list[list[Hypothesis]]:
@@ -61,7 +75,7 @@ def beam_search(
             rule(beams, scores)
         ended = scores[..., end].clone()
         scores[..., end] = -math.inf
-        totals, choices = scores.flatten(1).topk(min(width, parents_each * size))
+        totals, choices = _top(scores.flatten(1), min(width, parents_each * size))
 
         # A hypothesis ends only where that is as good as the worst way on.
         ends = ((ended >= totals[:, -1:]) | (length > max_length)) & (ended > _IMPOSSIBLE)

@@ -62,24 +62,30 @@ class NoPhrase:
 
 
 class WholeWords:
-    """A word of several pieces is copied whole or not at all. The first `size` tokens are words already."""
+    """A word of several pieces is copied whole or not at all. The first `size` tokens are words already.
+
+    `slots` are (B, S) or, with a piece that can stand in for each and end its word, (B, 2 * S).
+    """
 
     def __init__(self, slots: Tensor, glued: Tensor, size: int) -> None:
-        self.slots, self.glued, self.size = slots, glued, size
-        self.places = torch.zeros_like(glued)  # (B * K, S) where the word being written could stand, so far
+        self.slots, self.glued, self.size = slots.unflatten(1, (-1, glued.size(1))), glued[:, None], size
+        self.ends = torch.ones_like(self.slots, dtype=torch.bool)
+        self.ends[:, 0] = ~pad(glued, (-1, 1))
+        self.onward = torch.zeros_like(self.glued)  # (B * K, 1, S) where the word being written could go on
 
     def __call__(self, beams: Beams, scores: Tensor) -> None:
         batch, beam, length = beams.tokens.shape
-        slots, glued = self.slots[beams.examples, None], self.glued[beams.examples, None]
-        places = self.places[beams.parents].view(batch, beam, -1)
-        complete = places.new_ones(batch, beam, 1)
+        slots, glued = self.slots[beams.examples, None], self.glued[beams.examples, None]  # (B, 1, 1 or 2, S)
+        onward = self.onward[beams.parents].view(batch, beam, 1, -1)
+        complete = onward.new_ones(batch, beam, 1, 1)
         if length:
-            last = beams.tokens[..., -1:]
-            places = (slots == last) & (~glued | pad(places, (1, -1)))
-            complete = (last < self.size) | (places & ~pad(glued, (-1, 1))).any(2, keepdim=True)
-        self.places = places.flatten(0, 1)
-        allowed = torch.where(glued, pad(places, (1, -1)), complete) & (slots >= self.size)
-        votes = scores.new_zeros(places.shape)
-        votes.scatter_add_(2, (slots - self.size).clamp(min=0).expand_as(places), allowed.to(scores.dtype))
+            last = beams.tokens[..., -1:, None]
+            places = (slots == last) & (onward | ~glued)
+            complete = (last < self.size) | (places & self.ends[beams.examples, None]).any((2, 3), keepdim=True)
+            onward = pad(places[:, :, :1], (1, -1))
+        self.onward = onward.flatten(0, 1)
+        allowed = (torch.where(glued, onward, complete) & (slots >= self.size)).flatten(2)
+        votes = scores.new_zeros(allowed.shape)
+        votes.scatter_add_(2, (slots - self.size).clamp(min=0).flatten(2).expand_as(allowed), allowed.to(scores.dtype))
         scores[..., self.size :] += (votes == 0) * BANNED
-        scores[~complete[..., 0], : self.size] += BANNED
+        scores[~complete[..., 0, 0], : self.size] += BANNED

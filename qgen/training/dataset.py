@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,10 +11,11 @@ import torch
 from qgen.bundle import Bundle
 from qgen.config import Style
 from qgen.distributed import Team
-from qgen.features.batches import LONGEST_QUESTION, Source, Target, source_batch, style_of, target_batch
+from qgen.features.batches import LONGEST_QUESTION, Source, Target, Tensors, source_batch, style_of, target_batch
 from qgen.features.stretches import StretchBatch, stretch_around, stretch_batch
 from qgen.features.windows import SIZE_STEP, Window
 from qgen.records import Example, Span
+from qgen.training.syntax import Syntax, Treebank
 
 _POOL = 100  # Batches that are sorted by length together.
 _PICKER_SHARE = 12  # The picker trains on the passage of one example in this many.
@@ -27,19 +29,23 @@ class Batch:
     source: Source
     target: Target
     question_weight: float
+    syntax: Syntax | None = None
+    syntax_weight: float = 0.0
     stretches: StretchBatch | None = None  # Only the last part has the picker's.
     picker_weight: float = 0.0
 
     def to(self, device: torch.device) -> "Batch":
-        stretches = self.stretches.to(device) if self.stretches else None
-        return replace(self, source=self.source.to(device), target=self.target.to(device), stretches=stretches)
+        parts: dict[str, Any] = {name: one.to(device) for name, one in vars(self).items() if isinstance(one, Tensors)}
+        return replace(self, **parts)
 
 
 class Dataset:
     """Which examples a step takes depends on the seed and the step alone, so a resumed run takes the same."""
 
-    def __init__(self, examples: Sequence[Example], windows: Sequence[Window], bundle: Bundle) -> None:
-        self.windows, self.lexicon = windows, bundle.lexicon
+    def __init__(
+        self, examples: Sequence[Example], windows: Sequence[Window], bundle: Bundle, treebank: Treebank | None = None
+    ) -> None:
+        self.windows, self.lexicon, self.treebank = windows, bundle.lexicon, treebank
         self.questions = [bundle.tokenizer.encode(one.question or "").keys[:LONGEST_QUESTION] for one in examples]
         self.taught = np.array([example.taught for example in examples])
         self.copies = bundle.settings.model.copy != "none"
@@ -53,6 +59,8 @@ class Dataset:
         lengths = np.array([len(question) + 1 for question in self.questions])
         # The usual length and not each batch's own, or the tokens of a batch of short questions would weigh more.
         self.divisor = self.batch_size * (float(lengths.mean()) if bundle.settings.train.loss_per == "token" else 1)
+        # A window's words together count `parse_weight` times as much as a question's tokens together.
+        self.syntax_weight = bundle.settings.train.parse_weight * float(lengths.sum()) / sum(map(len, windows))
         self._sort_keys = np.array([-(-len(window) // SIZE_STEP) for window in windows]) * 1000 + lengths
         self._epoch = -1
         self._batches: list[np.ndarray] = []
@@ -83,7 +91,8 @@ class Dataset:
             styles = np.where(self.taught[members[places], None], Style(teacher=1), styles * told[places])
             source = source_batch(windows, self.lexicon, self.copies)
             target = target_batch(questions, source, self.lexicon, styles)
-            batches.append(Batch(source, target, has_questions / self.divisor))
+            syntax, weight = self.treebank.batch(windows) if self.treebank else None, has_questions / self.divisor
+            batches.append(Batch(source, target, weight, syntax, weight * self.syntax_weight))
 
         picking = members[::_PICKER_SHARE]
         mine, has_stretches = _share(picking, team)

@@ -16,10 +16,11 @@ from qgen.distributed import Team
 from qgen.training.dataset import Batch
 from qgen.training.objective import Objective
 from qgen.training.optimizers import make_optimizers
+from qgen.training.syntax import Parser
 
 
 class Learner:
-    def __init__(self, bundle: Bundle, compute: Compute, team: Team) -> None:
+    def __init__(self, bundle: Bundle, compute: Compute, team: Team, parser: Parser | None = None) -> None:
         self.bundle, self.compute, self.team = bundle, compute, team
         self.settings = settings = bundle.settings.train
         self.network = network = bundle.network.to(compute.device)
@@ -27,8 +28,9 @@ class Learner:
             network.embedding.requires_grad_(False)
         network.set_dropout(settings.dropout, settings.piece_dropout)
         self.average = copy.deepcopy(network) if settings.averaging else network
-        self.optimizers = make_optimizers(network, settings)
-        self.objective: nn.Module = Objective(network, settings.label_smoothing)
+        self.parser = parser.to(compute.device) if parser else None
+        self.objective: nn.Module = Objective(network, settings.label_smoothing, self.parser)
+        self.optimizers = make_optimizers(self.objective.parameters(), network.embedding.weight, settings)
         if team.size > 1:
             self.objective = DistributedDataParallel(
                 self.objective, broadcast_buffers=False, find_unused_parameters=network.copy == "none"
@@ -46,7 +48,7 @@ class Learner:
                 (loss * self.team.size).backward()  # The processes' gradients are averaged, and their sum is wanted.
             losses.append(plain)
         picker = set(self.network.picker.parameters())
-        for part in (self.network.picker.parameters(), (w for w in self.network.parameters() if w not in picker)):
+        for part in (self.network.picker.parameters(), (w for w in self.objective.parameters() if w not in picker)):
             nn.utils.clip_grad_norm_(part, self.settings.clip, foreach=True)
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
@@ -73,10 +75,13 @@ class Learner:
         return {
             "average": self.average.state_dict() if self.settings.averaging else None,
             "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
+            "parser": self.parser.state_dict() if self.parser else None,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
         if self.settings.averaging:
             self.average.load_state_dict(state["average"])
+        if self.parser:
+            self.parser.load_state_dict(state["parser"])
         for optimizer, saved in zip(self.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)

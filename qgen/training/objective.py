@@ -1,4 +1,4 @@
-"""What training minimises: the questions' cross-entropy and the picker's."""
+"""What training minimises: the questions' cross-entropy, the picker's and any parser's."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from qgen.model.layers import MASKED
 from qgen.model.network import Network
 from qgen.training.dataset import Batch
+from qgen.training.syntax import Parser
 
 
 def smoothed_loss(log_probabilities: Tensor, slots: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
@@ -24,9 +25,9 @@ def smoothed_loss(log_probabilities: Tensor, slots: Tensor, smoothing: float) ->
 class Objective(nn.Module):
     """A module, so that DistributedDataParallel can wrap the whole of a step's forward pass."""
 
-    def __init__(self, network: Network, smoothing: float) -> None:
+    def __init__(self, network: Network, smoothing: float, parser: Parser | None = None) -> None:
         super().__init__()
-        self.network, self.smoothing = network, smoothing
+        self.network, self.smoothing, self.parser = network, smoothing, parser
 
     def forward(self, batch: Batch, sampling: float) -> tuple[Tensor, Tensor]:
         """The loss to descend, and the questions' plain one. `sampling` is the share of inputs it writes itself."""
@@ -44,6 +45,8 @@ class Objective(nn.Module):
         log_probabilities = network.teacher_forced(source, target, memory, state)
         smoothed, plain = smoothed_loss(log_probabilities, target.slots, self.smoothing)
         loss = smoothed * batch.question_weight
+        if self.parser:
+            loss = loss + self.parser(memory, batch.syntax) * batch.syntax_weight
         if stretches := batch.stretches:
             log_odds = network.pick(stretches)
             chosen = stretches.chosen[..., : log_odds.size(-1)] * stretches.candidates[..., None]

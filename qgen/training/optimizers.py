@@ -7,7 +7,6 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from qgen.config import TrainSettings
-from qgen.model.network import Network
 
 _SECOND_MOMENT = 0.99
 _REFRESH = 20  # Steps between eigendecompositions, once the first few are past.
@@ -51,13 +50,13 @@ class Soap(Optimizer):
             state.update(basis=basis, mean=state["mean"] @ turn, square=state["square"] @ turn.square())
 
 
-def make_optimizers(network: Network, settings: TrainSettings) -> list[Optimizer]:
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
+def make_optimizers(parameters: Iterable[Tensor], embedding: Tensor, settings: TrainSettings) -> list[Optimizer]:
+    weights = [weight for weight in parameters if weight.requires_grad]
     rate, momentum, decay = settings.learning_rate, settings.momentum, settings.weight_decay
     if settings.optimizer == "sgd":
         return [torch.optim.SGD(weights, rate, momentum, weight_decay=decay, fused=momentum > 0)]
-    matrices = [weight for weight in weights if weight.ndim == 2 and weight is not network.embedding.weight]
-    rest = [weight for weight in weights if weight.ndim != 2 or weight is network.embedding.weight]
+    matrices = [weight for weight in weights if weight.ndim == 2 and weight is not embedding]
+    rest = [weight for weight in weights if weight.ndim != 2 or weight is embedding]
     betas = (momentum, _SECOND_MOMENT)
     return [
         torch.optim.AdamW(rest, rate, betas, weight_decay=0, fused=True),

@@ -26,6 +26,7 @@ from qgen.training.journal import Journal, Listener, check_extras
 from qgen.training.learner import Learner
 from qgen.training.loop import Loop
 from qgen.training.starting import fresh_network
+from qgen.training.syntax import Parser, Treebank
 from qgen.training.validation import Validator
 
 _BUDGET = ("max_steps", "max_minutes", "epochs", "patience")
@@ -78,9 +79,13 @@ def _set_up(job: Job, prepared: Prepared, compute: Compute, team: Team, listener
         (bundle, windows), position = _begun(prepared, overrides, examples, job.out), Position()
     settings = bundle.settings
     check_extras(settings)
-    dataset = Dataset(examples, windows, bundle)
+    treebank = Treebank(prepared.parses(), windows) if prepared.has_parses and settings.train.parse_weight else None
+    dataset = Dataset(examples, windows, bundle, treebank)
     validator = Validator(prepared.examples("dev"), settings.train.validation_size, compute)
-    learner = Learner(bundle, compute, team)  # Under torchrun, every process has read the folder once this returns.
+    torch.manual_seed(settings.train.seed)
+    parser = Parser(settings.model.width, len(treebank.labels)) if treebank else None
+    # Under torchrun, every process has read the folder once this returns.
+    learner = Learner(bundle, compute, team, parser)
     if checkpoint:
         learner.restore(checkpoint.learner)
     loop = Loop(learner, dataset, validator, position, job.out, digest, None)
@@ -149,7 +154,7 @@ def _begun(prepared: Prepared, overrides: Overrides, examples: list[Example], ou
         raise QgenError(f"model.embedding_width must be {vectors.shape[1]}, the width of the prepared vectors.")
     windows = list(cut_windows(examples, tokenizer, model))
     questions = [example.question or "" for example in examples]
-    lexicon = build_lexicon(windows, questions, tokenizer, model.shortlist, model.copy != "none")
+    lexicon = build_lexicon(windows, questions, tokenizer, model)
     torch.manual_seed(settings.train.seed)
     network = fresh_network(model, tokenizer, lexicon, questions, vectors)
     return Bundle(settings, tokenizer, lexicon, network, seen), windows
