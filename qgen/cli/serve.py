@@ -1,6 +1,7 @@
 """`qgen serve`: the HTTP API and its page."""
 
-from contextlib import suppress
+import signal
+from contextlib import closing, suppress
 from typing import Annotated
 
 from typer import Option
@@ -26,12 +27,15 @@ def serve(
         import_extra(module, "server", "qgen serve")
     from qgen.server import hosting
     from qgen.server.limits import Limits
+    from qgen.server.workers import Workers
 
     with hosting.listen(host, port) as listener:
         generator = open_generator(model, config, assignments, device, precision, batch_size or _BATCH)
-        server = hosting.build_server(generator, listener, host, Limits())
+        workers = Workers(generator)
+        server = hosting.build_server(generator, listener, host, Limits(), workers)
         if not hosting.is_private(listener):
             note("Anyone who can reach this address can use the server: it has no password and no encryption.")
         print(f"Serving at {hosting.address(listener)} (Ctrl-C stops it)", flush=True)
-        with suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again once it has shut down.
+        with closing(workers), suppress(KeyboardInterrupt):
             server.run([listener])

@@ -15,6 +15,8 @@ from qgen.text.atoms import WORD_START, Shape
 from qgen.text.scripts import PLAIN_QUOTES, has_unspaced
 
 _NEVER_IN_NAMES = {"the", "a", "an", "in", "on", "at", "by", "for", "from", "after", "when", "while", "as", "if"}
+_NEVER_IN_NAMES |= {"during", "before", "since", "until", "between", "with", "under", "to", "although", "because"}
+_NEVER_IN_NAMES |= {"each", "every", "some", "many", "most", "both", "several", "this", "these", "his", "her", "their"}
 _PARTNERS = {")": "(", "]": "[", "}": "{", "）": "（", "」": "「", "』": "『", "»": "«", '"': '"'}
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from http import HTTPStatus
 from importlib.metadata import version
 from importlib.resources import files
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,16 +14,15 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from qgen.errors import QgenError
+from qgen.generator import Generator
 from qgen.readers.documents import parse_documents, text_document
 from qgen.records import Document, Quiz
 from qgen.server import schema
 from qgen.server.gate import Gate
 from qgen.server.limits import Limits
 from qgen.server.scheduler import Scheduler
+from qgen.server.workers import Wanted, Workers
 from qgen.writers.exports import download
-
-if TYPE_CHECKING:
-    from qgen.generator import Generator
 
 _PAGE = {
     "/": ("index.html", "text/html"),
@@ -36,14 +35,16 @@ _LONG_PASSAGE = 20_000  # Characters. Searching a longer one would hold up the r
 _FILES_AT_ONCE = 2  # A small file can unpack to a large one.
 
 
-def create_app(generator: "Generator", limits: Limits, names: tuple[str, ...] | None = ()) -> FastAPI:
+def create_app(
+    generator: Generator, limits: Limits, names: tuple[str, ...] | None = (), workers: Workers | None = None
+) -> FastAPI:
     """The API and its page. `names` is as `Gate` takes it."""
     # FastAPI's own documentation pages load their scripts from the network.
     app = FastAPI(title="qgen", version=version("qgen"), docs_url=None, redoc_url=None, responses=_REFUSALS)
     app.add_middleware(Gate, limits=limits, names=names)
     for fault in (QgenError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(fault, _refuse)
-    scheduler = Scheduler(generator, limits)
+    scheduler = Scheduler(generator, limits, workers)
     reading = threading.Semaphore(_FILES_AT_ONCE)
 
     async def reply(read: Callable[[], list[Document]], options: schema.AskOptions, request: Request) -> Response:
@@ -54,11 +55,11 @@ def create_app(generator: "Generator", limits: Limits, names: tuple[str, ...] | 
     @app.post("/api/question")
     async def question(body: schema.QuestionRequest) -> schema.Pair:
         """Write one question about an answer in a passage."""
-        locate = partial(generator.locate, body.passage, body.answer, body.answer_start)
+        wanted = Wanted(body.passage, body.answer, body.answer_start)
         if len(body.passage) > _LONG_PASSAGE:
-            example = await scheduler.aside(locate)
-            return schema.Pair.of(await scheduler.question(lambda: example))
-        return schema.Pair.of(await scheduler.question(locate))
+            example = await scheduler.aside(partial(generator.locate, *wanted))
+            return schema.Pair.of(await scheduler.question(example))
+        return schema.Pair.of(await scheduler.question(wanted))
 
     @app.post("/api/ask", response_model=schema.Quizzes)
     async def ask(body: schema.AskRequest, request: Request) -> Response:

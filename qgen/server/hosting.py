@@ -2,17 +2,15 @@
 
 import os
 import socket
-from typing import TYPE_CHECKING
 
 import uvicorn
 
 from qgen.errors import QgenError
+from qgen.generator import Generator
 from qgen.server.api import create_app
 from qgen.server.gate import is_loopback
 from qgen.server.limits import Limits
-
-if TYPE_CHECKING:
-    from qgen.generator import Generator
+from qgen.server.workers import Workers
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -43,9 +41,11 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def build_server(generator: "Generator", listener: socket.socket, host: str, limits: Limits) -> uvicorn.Server:
+def build_server(
+    generator: Generator, listener: socket.socket, host: str, limits: Limits, workers: Workers | None = None
+) -> uvicorn.Server:
     """A server to start with `run([listener])`. `host` is the name that `listener` was made from."""
-    app = create_app(generator, limits, (host.lower(),) if is_private(listener) else None)
+    app = create_app(generator, limits, (host.lower(),) if is_private(listener) else None, workers)
     # There is no access log, which would hold the names of people's files.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=3
