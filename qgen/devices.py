@@ -1,10 +1,7 @@
 """Where and in what precision the network runs."""
 
-import ctypes
 import os
-import platform
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 
@@ -21,20 +18,6 @@ class Compute:
 
     def __str__(self) -> str:
         return f"{self.device} in {'bfloat16' if self.bfloat16 else 'float32'}"
-
-
-def keep_freed_memory() -> None:
-    """Have glibc reuse freed tensors' memory. Handing it back and faulting it in again costs a tenth of a step.
-
-    Tensors too large for that get huge pages, if none has been made yet, which saves `paper` a quarter of a step.
-    It holds for the whole process, so commands call it and the library does not.
-    """
-    if Path("/sys/kernel/mm/transparent_hugepage").exists():
-        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # torch reads it at its first allocation.
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mapping_threshold = -1, -3  # From malloc.h.
-        ctypes.CDLL(None).mallopt(mapping_threshold, 32 * 2**20)
-        ctypes.CDLL(None).mallopt(trim_threshold, 512 * 2**20)
 
 
 def choose_compute(device: str = "auto", precision: str = "auto", training: bool = False) -> Compute:

@@ -17,7 +17,7 @@ LAYERS = [
     "features",
     "readers writers scoring",
     "text",
-    "storage distributed devices",
+    "storage distributed devices memory",
     "records config",
     "errors",
 ]

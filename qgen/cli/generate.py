@@ -43,7 +43,7 @@ def generate(
     """Write a question for each example's answer."""
     if data and input:
         raise QgenError("Give --data or --input, not both.")
-    from qgen.devices import keep_freed_memory
+    from qgen.memory import keep_freed_memory
 
     keep_freed_memory()
     generator = open_generator(model, config, assignments, device, precision, batch_size, beam=beam, n_best=n_best)

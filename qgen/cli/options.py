@@ -1,5 +1,6 @@
 """The options that several commands share, and how they print."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -48,8 +49,13 @@ def open_generator(
     from qgen.config import gather_overrides
 
     settings = gather_overrides(config, assignments or (), flags)
+    # Importing torch makes a great many objects that live for ever. Searching them for garbage, then and at exit,
+    # would take as long as asking about a paragraph.
+    gc.disable()
     from qgen.generator import load
 
+    gc.freeze()
+    gc.enable()
     # A thread takes the interpreter back after every tensor operation, and would wait 5 ms for each.
     sys.setswitchinterval(1e-4)
     generator = load(model, device=device, precision=precision, batch_size=batch_size, settings=settings)

@@ -51,7 +51,8 @@ def train(
     import torch
     from tqdm import tqdm
 
-    from qgen.devices import choose_compute, keep_freed_memory
+    from qgen.devices import choose_compute
+    from qgen.memory import keep_freed_memory
     from qgen.training import run
     from qgen.training.checkpoints import BEST
     from qgen.training.journal import Status

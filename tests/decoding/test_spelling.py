@@ -24,6 +24,7 @@ def respell(generator, passage, question, answer="."):
         ('She sang "Blue Moon" twice.', 'How often was "Blue Moon" played?'),
         ("Water boils at 100 °C at sea level.", "What happens to water at 100 °C?"),
         ("Work began on the module (CSM) then.", "What does CSM stand for?"),
+        ("During August 1995 Ann sang.", "Who sang during August 1995?"),
         ("New York is larger than Boston.", "What is New York larger than?"),
         ("The city 東京 has 14% of the people.", "In 2 words, what has 14% of the people?"),
     ],

@@ -77,3 +77,10 @@ def test_a_copied_token_names_its_span_of_the_passage(writer):
         copied = [token for token in question.tokens if token.source]
         assert copied
         assert all(example.context[slice(*token.source)].lower() == token.text.lower() for token in copied)
+
+
+def test_scoring_the_vocabulary_in_slices_changes_nothing(writer, monkeypatch):
+    whole = [question for (question,) in writer.write(EXAMPLES)]
+    monkeypatch.setattr("qgen.model.network._SLICE", 3)
+    for expected, (question,) in zip(whole, writer.write(EXAMPLES), strict=True):
+        assert question.log_probability == pytest.approx(expected.log_probability, abs=1e-4)

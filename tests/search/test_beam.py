@@ -93,3 +93,28 @@ def test_a_word_is_copied_whole(tokens, allowed):
     # "ken sing ton ken ya the", where only "the" is among the 4 tokens of the vocabulary.
     slots, glued = torch.tensor([[4, 5, 6, 4, 8, 2]]), torch.tensor([[0, 1, 1, 0, 1, 0]]).bool()
     assert allowed_after(rules.WholeWords(slots, glued, 4), tokens) == allowed
+
+
+@pytest.mark.parametrize(
+    ("tokens", "allowed"),
+    [([], {0, 1, 2, 3, 4, 6}), ([4], {0, 1, 2, 3, 4, 5, 6}), ([6], {7, 11}), ([6, 11], {0, 1, 2, 3, 4, 6})],
+)
+def test_another_form_can_end_a_word_but_not_begin_one(tokens, allowed):
+    # "flow ed theor ized", whose other forms are "flow" alone and "ize". 9 stands for none, which has no probability.
+    slots, glued = torch.tensor([[4, 5, 6, 7, 4, 9, 9, 11]]), torch.tensor([[0, 1, 0, 1]]).bool()
+    assert allowed_after(rules.WholeWords(slots, glued, 4), tokens, size=12) - {9} == allowed
+
+
+@pytest.mark.parametrize("size", [4096, 4100, 4223])
+def test_a_large_vocabulary_gives_the_best_first_tokens_wherever_they_stand(size):
+    torch.manual_seed(size)
+    table = torch.randn(40, size)
+    table[:20, -3:] += 4
+    table[10:30, 200:204] += 4
+    table[:, END] = -99
+
+    def step(beams):
+        return table[beams.examples, None].expand(-1, beams.tokens.size(1), -1)
+
+    found = beam_search(step, [], torch.arange(40), 5, 1, END)
+    assert [[one.tokens[0] for one in hypotheses] for hypotheses in found] == table.topk(5).indices.tolist()
