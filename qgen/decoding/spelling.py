@@ -1,5 +1,6 @@
 """Folded pieces back to a question as a person would write it."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -17,6 +18,7 @@ from qgen.text.scripts import PLAIN_QUOTES, has_unspaced
 _NEVER_IN_NAMES = {"the", "a", "an", "in", "on", "at", "by", "for", "from", "after", "when", "while", "as", "if"}
 _NEVER_IN_NAMES |= {"during", "before", "since", "until", "between", "with", "under", "to", "although", "because"}
 _NEVER_IN_NAMES |= {"each", "every", "some", "many", "most", "both", "several", "this", "these", "his", "her", "their"}
+_NEAR = 1000  # Characters on each side that may show how a word is written inside a sentence.
 _PARTNERS = {")": "(", "]": "[", "}": "{", "）": "（", "」": "「", "』": "『", "»": "«", '"': '"'}
 
 
@@ -73,14 +75,14 @@ def _in_sentence_case(window: Window, position: int, lexicon: Lexicon) -> bool:
     end = position + 1
     while end < len(pieces) and pieces.glued[end]:
         end += 1
-    key = pieces.keys[position : position + 1]
     word = passage.text[slice(*passage.characters(Span(position, end)))]
     starts_name = end < len(pieces) and pieces.shapes[end] == Shape.TITLE
     if word == "I" or (starts_name and word.lower() not in _NEVER_IN_NAMES):
         return False
-    if end == position + 1 and look_up(lexicon.lower, key)[0]:
-        return True
-    return f" {word.lower()} " in passage.text[slice(*passage.characters(window.extent))]
+    near = passage.text[max(pieces.starts[position] - _NEAR, 0) : pieces.starts[position] + _NEAR]
+    if look_up(lexicon.lower, pieces.keys[end - 1 : end])[0]:
+        return end == position + 1 or not re.search(rf"[\w,] {re.escape(word)}\b", near)
+    return f" {word.lower()} " in near
 
 
 def _is_word(bundle: Bundle, text: str) -> bool:

@@ -48,11 +48,14 @@ def learn_forms(
         if count >= _WORDS:
             rules[ending].append(other)
 
+    # The model cannot see which form it would copy, so a word is only cut back or given the commonest ending.
+    added = max(rules[""], key=lambda ending: changes["", ending], default="")
+
     forms = np.full(len(vocabulary), UNKNOWN, np.int32)
     for piece, key in keys.items():
         cuts = range(max(len(piece) - _ENDING, len(_stem(piece))), len(piece) + 1)
         others = [(piece[:cut] + other, changes[piece[cut:], other]) for cut in cuts for other in rules[piece[cut:]]]
-        others += shown[piece]
+        others = [one for one in others + shown[piece] if len(one[0]) < len(piece) or one[0] == piece + added]
         if "" in rules[piece]:
             forms[key] = DROPPED
         elif known := [(seen[piece, other], count, other) for other, count in others if other in keys]:

@@ -15,6 +15,8 @@ from qgen.text.scripts import QUESTION_MARKS, mostly_unspaced
 
 _NO_FORMS = np.zeros(0, np.int32)
 _COMMON = 100  # How many of the most frequent pieces count as grammar rather than content.
+_GRAMMAR = 30  # The most frequent words are no form of another: "for" is none of "form".
+_SELDOM = 12  # Words in lower case that a piece must end for each name that it ends.
 _SAMPLE = 200_000  # Examples. More would change no count's rank enough to matter.
 
 
@@ -25,7 +27,7 @@ class Lexicon:
     shortlist: np.ndarray  # The pieces that the decoder can write without copying, UNKNOWN and END first.
     spellings: list[str]  # Of the shortlist, as questions most often have them.
     common: np.ndarray  # Frequent in questions: "what", "the", "year".
-    lower: np.ndarray  # A word that is most often in lower case inside a sentence.
+    lower: np.ndarray  # A word that is most often in lower case inside a sentence, or the end of such words.
     no_space_before: np.ndarray
     no_space_after: np.ndarray
     frequent: np.ndarray  # The passages' most frequent words, by which their language is known.
@@ -83,11 +85,15 @@ def build_lexicon(
     words = np.concatenate([is_word_start(passage.pieces) for passage in passages])
     lower = _count(keys[alone & (shapes == Shape.LOWER)], size)
     capital = _count(keys[alone & ~opens & np.isin(shapes, (Shape.TITLE, Shape.UPPER))], size)
+    closes = np.concatenate([one.pieces.glued & ~np.append(one.pieces.glued[1:], False) for one in passages])
+    ends_names = _count(keys[closes & (shapes != Shape.LOWER)], size)
+    ends_words = _count(keys[closes & (shapes == Shape.LOWER)], size) > _SELDOM * (ends_names + 1)
     occurrences = _count(keys[words & alone], size)
     frequent = _top(occurrences, _COMMON)
     forms = _NO_FORMS
     if settings.forms:
-        forms = learn_forms(windows, [one.keys for one in encoded], tokenizer.vocabulary, lower > capital)
+        is_word = (lower > capital) & ~_top(occurrences, min(_GRAMMAR, size // 20))
+        forms = learn_forms(windows, [one.keys for one in encoded], tokenizer.vocabulary, is_word)
 
     if settings.shortlist:
         copyable = (np.append(one.keys, other_forms(one, forms)) for one in windows)
@@ -115,7 +121,7 @@ def build_lexicon(
         shortlist=shortlist,
         spellings=[usual.get(key) or tokenizer.vocabulary[key].lstrip(WORD_START) for key in shortlist.tolist()],
         common=_top(_count(asked.keys[whole], size), min(_COMMON, size // 20)),
-        lower=lower > capital,
+        lower=(lower > capital) | ends_words,
         no_space_before=_count(asked.keys[touching], size) > 0.7 * _count(asked.keys[~first], size),
         no_space_after=_count(asked.keys[np.roll(touching, -1) & ~last], size) > 0.7 * _count(asked.keys[~last], size),
         frequent=frequent,

@@ -17,7 +17,7 @@ from scripts.teacher.people import People
 from scripts.teacher.questions import questions
 from scripts.teacher.written import written_rows
 
-_LONGEST = 15  # Words. Most of the rules' clumsy questions are longer.
+_LONGEST = 11  # Words. Most of the rules' clumsy questions are longer.
 _KEPT = 0.6  # Of the rest, so that they do not drown the written ones.
 _REPEATS = 2  # Of each written question.
 
