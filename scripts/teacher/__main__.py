@@ -1,4 +1,7 @@
-"""Write teacher.jsonl and parses.jsonl for a file's passages: python -m scripts.teacher EXAMPLES FOLDER [PARSER]"""
+"""python -m scripts.teacher EXAMPLES FOLDER [PARSER]
+
+Writes the teacher's examples for each stage of training, first.jsonl and last.jsonl, and parses.jsonl.
+"""
 
 import json
 import random
@@ -17,9 +20,8 @@ from scripts.teacher.people import People
 from scripts.teacher.questions import questions
 from scripts.teacher.written import written_rows
 
-_LONGEST = 11  # Words. Most of the rules' clumsy questions are longer.
-_KEPT = 0.6  # Of the rest, so that they do not drown the written ones.
-_REPEATS = 2  # Of each written question.
+_SHORT = 11  # Words. Most of the rules' clumsy questions are longer.
+_KEPT = 0.24  # Of the short ones in the last stage, so that the written questions set the style.
 
 
 def rule_rows(parse: Doc, people: People, chance: random.Random) -> Iterator[dict[str, Any]]:
@@ -28,9 +30,8 @@ def rule_rows(parse: Doc, people: People, chance: random.Random) -> Iterator[dic
         if len(words) > 1 and words[0].lower_ in ("the", "a", "an") and chance.random() < 0.4:
             words = words[1:]  # As people often mark it.
         answer = parse[words[0].i : words[-1].i + 1]
-        if len(asked.question.split()) <= _LONGEST and chance.random() < _KEPT:
-            row = {"context": parse.text, "answer": answer.text, "answer_start": answer.start_char}
-            yield row | {"question": asked.question}
+        row = {"context": parse.text, "answer": answer.text, "answer_start": answer.start_char}
+        yield row | {"question": asked.question}
 
 
 def parse_row(parse: Doc, people: People) -> dict[str, Any]:
@@ -49,7 +50,9 @@ def write(examples: Sequence[Example], written: list[dict[str, str]], parses: Ma
     people, chance = People(examples, parses), random.Random(0)
     passages = dict.fromkeys(example.context for example in examples)
     rows = [row for passage in passages for row in rule_rows(parses[passage], people, chance)]
-    write_lines(folder / "teacher.jsonl", map(json.dumps, rows + written * _REPEATS))
+    few = [row for row in rows if len(row["question"].split()) <= _SHORT and chance.random() < _KEPT]
+    write_lines(folder / "first.jsonl", map(json.dumps, rows + written))
+    write_lines(folder / "last.jsonl", map(json.dumps, few + written))
     write_lines(folder / "parses.jsonl", (json.dumps(parse_row(parse, people)) for parse in parses.values()))
 
 
