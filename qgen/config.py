@@ -108,6 +108,7 @@ class SearchSettings:
     no_repeat: int = _within(3, 0, 10)
     repeat_penalty: float = _within(2.0, 0, 100)
     hide_answer: bool = True
+    new_names: bool = True
     novelty: int = _within(0, 0, 4)
     overlap: int = _within(0, 0, 4)
     as_teacher: bool = False

@@ -1,4 +1,7 @@
-"""Fit the weights behind a pair's score: `draw` pairs, mark each as sound or not, then `fit`."""
+"""Fit the weights behind a pair's score: `draw` pairs, label each, then `fit`.
+
+A label is 0 for an unsound pair, 0.3 for a sound one that a teacher would edit or drop, and 1 for one fit to keep.
+"""
 
 import csv
 import json
@@ -11,7 +14,7 @@ import typer
 
 import qgen
 from qgen.features.windows import encode_passage
-from qgen.quiz.answers import likeliest_first, pick_answers
+from qgen.quiz.answers import likeliest_first, pick_answers, with_mentions
 from qgen.quiz.drafts import draft_questions, faithful
 from qgen.quiz.flaws import is_askable
 
@@ -27,7 +30,7 @@ def draw(files: list[Path], each: int = 30, share: float = 0.5, model: str | Non
         texts = [passage.text for document in qgen.read_documents(path) for passage in document.passages]
         passages = [encode_passage(text, writer.bundle.tokenizer) for text in texts]
         answers = [answer for found in pick_answers(passages, writer) for answer in found if is_askable(answer)]
-        answers = likeliest_first(answers)[: round(share * len(answers))]
+        answers = likeliest_first(with_mentions(answers, passages))[: round(share * len(answers))]
         answers = random.Random(seed).sample(answers, min(2 * each, len(answers)))
         drafts = [draft for draft in draft_questions(answers, writer, writer.settings.beam) if not draft.flawed]
         for draft in drafts[:each]:
@@ -54,7 +57,7 @@ def _fitted(labels: Path) -> dict[str, dict[str, float]]:
     folds, held_out = np.arange(len(rows)) % 10, np.zeros(len(rows))
     for fold in range(10):
         held_out[folds == fold] = inputs[folds == fold] @ _logistic(inputs[folds != fold], sound[folds != fold])
-    quarters = [f"{part.mean():.0%}" for part in np.array_split(sound[held_out.argsort()], 4)]
+    quarters = [f"{(part > 0).mean():.0%}" for part in np.array_split(sound[held_out.argsort()], 4)]
     print(f"{labels}: sound pairs in each quarter by cross-validated score:", *quarters, file=sys.stderr)
 
     weights = _logistic(inputs, sound) / np.append(deviations, 1)

@@ -42,3 +42,16 @@ def test_the_python_examples_in_the_docs_run(page, tmp_path, monkeypatch, capsys
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     exec("\n".join(blocks), {})
     assert "?" in capsys.readouterr().out or len(list(tmp_path.iterdir())) > 1
+
+
+def test_the_shipped_model_makes_up_no_name_and_still_copies_them(generator):
+    lexicon = generator.writer.bundle.lexicon
+    names = {lexicon.spellings[slot] for slot in lexicon.names}
+    for passage, answer in (
+        ("With her husband Pierre she discovered polonium and radium.", "polonium and radium"),
+        ("He was exiled to Elba in 1814.", "1814"),
+        ("She released her first album in 1983.", "1983"),
+    ):
+        assert names.isdisjoint(generator.question(passage, answer).question[:-1].split()[1:])
+    assert "Napoleon" in names
+    assert "Napoleon" in generator.question("Napoleon was exiled to Elba in 1814.", "1814").question

@@ -26,19 +26,20 @@ class NetworkStep:
     def __init__(self, network: Network, source: Source, style: Tensor) -> None:
         self.network, self.source = network, source
         self.whole, self.state = network.encode(source, style)
-        self.memory = self.whole
+        self.memory, self.keys = self.whole, network.extended_keys(source)
+        self.rows = source.keys.new_zeros(0, 0)  # (B, K) each hypothesis's example
 
     def __call__(self, beams: Beams) -> Tensor:
         batch, beam, length = beams.tokens.shape
         if batch != len(self.memory.keys):
             self.memory = self.whole.select(beams.examples)
-        examples = beams.examples.repeat_interleave(beam)
-        last = beams.tokens[..., -1].flatten() if length else torch.full_like(examples, END)
-        previous = self.network.keys_of(last, self.source, examples).view(batch, beam, 1)
+        if self.rows.shape != (batch, beam):
+            self.rows = beams.examples[:, None].repeat(1, beam)
+        previous = self.keys[self.rows, beams.tokens[..., -1] if length else END][..., None]
         step = self.network.decode(previous, self.memory, self.state.select(beams.parents))
         self.state = step.state
         hidden, pointer = step.hidden.flatten(0, 1), step.pointer.flatten(0, 1)
-        return self.network.log_probabilities(hidden, pointer, self.source, examples).view(batch, beam, -1)
+        return self.network.log_probabilities(hidden, pointer, self.source, self.rows.view(-1)).view(batch, beam, -1)
 
 
 def _answer_phrase(window: Window, slots: np.ndarray, common: np.ndarray) -> np.ndarray:
@@ -66,6 +67,10 @@ def _rules(
     if settings.hide_answer:
         phrases = stack(list(map(_answer_phrase, windows, source.slots.numpy(), common)), -1)
         chosen.append(rules.NoPhrase(torch.from_numpy(phrases).flip(1).to(device)))
+    if not settings.new_names:
+        names = lexicon.names
+        absent = (source.slots.numpy()[:, :, None] != names).all(1)
+        chosen.append(rules.Forbidden(*(torch.from_numpy(part).to(device) for part in (names, absent))))
     if glued.any():
         chosen.append(rules.WholeWords(source.slots.to(device), source.glued.to(device), size))
     return chosen

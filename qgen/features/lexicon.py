@@ -37,6 +37,11 @@ class Lexicon:
     # The other form in which a word can be copied, or UNKNOWN. Empty for a model without `forms`.
     forms: np.ndarray = field(default_factory=_NO_FORMS.copy)
 
+    @property
+    def names(self) -> np.ndarray:
+        """The places in the shortlist of words that are spelled with a capital."""
+        return np.flatnonzero([word[:1].isupper() for word in self.spellings])
+
     def slots(self, keys: np.ndarray) -> np.ndarray:
         """Each key's place in the shortlist, or UNKNOWN's."""
         places = self.shortlist.searchsorted(keys).clip(max=len(self.shortlist) - 1)

@@ -92,11 +92,11 @@ class CompactDecoder(nn.Module):
         here = (previous[..., None] == memory.keys[:, None, None]).view(by_hypothesis)  # (B * K, T, C)
         if self.form:
             here = torch.logical_or(*here.chunk(2, -1))  # (B * K, T, S)
-        before = torch.cat([state.trace[:, :1], here[:, :-1]], 1)
+        before = torch.cat([state.trace[:, :1], here[:, :-1]], 1) if steps > 1 else state.trace[:, :1]
         in_run = here & _shifted(before)  # The last two pieces both stand here.
         written = state.trace[:, 1:] | (here.cumsum(1) > 0 if steps > 1 else here)
-        trace = torch.stack([here[:, -1], written[:, -1]], 1)
-        marks = torch.stack([here, in_run, written], 2).to(vectors.dtype).view(batch, beam * steps, 3, -1)
+        marks = torch.stack([here, in_run, written], 2)
+        trace, marks = marks[:, -1, ::2], marks.to(vectors.dtype).view(batch, beam * steps, 3, -1)
         places = marks[:, :, 0].add(marks[:, :, 1], alpha=8)
         read = (places / places.sum(-1, keepdim=True).clamp(min=1)) @ memory.states
 

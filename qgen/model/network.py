@@ -76,11 +76,9 @@ class Network(nn.Module):
         hidden, pointer = (part.flatten(0, 1).index_select(0, target.rows) for part in (step.hidden, step.pointer))
         return self.log_probabilities(hidden, pointer, source, target.rows // target.previous.size(1))
 
-    def keys_of(self, slots: Tensor, source: Source, examples: Tensor) -> Tensor:
-        """The keys that extended ids (R,) stand for."""
-        size = len(self.shortlist)
-        copied = source.copyable[examples, (slots - size).clamp(min=0)]
-        return torch.where(slots < size, self.shortlist[slots.clamp(max=size - 1)], copied)
+    def extended_keys(self, source: Source) -> Tensor:
+        """(B, X): the key that each extended id stands for."""
+        return torch.cat([self.shortlist.expand(len(source.copyable), -1), source.copyable], 1)
 
     def pick(self, batch: StretchBatch) -> Tensor:
         """(B, S, L, askers) log-odds. The picker reads the embeddings and leaves their training to the questions."""

@@ -1,7 +1,8 @@
 """What to ask about: the picker's likeliest spans, none overlapping another."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import torch
@@ -18,6 +19,7 @@ _CONSIDERED = 120  # Spans of a stretch, before overlapping ones are dropped.
 _PIECES_EACH = 8  # A stretch gives an answer for this many pieces, and at least `_FEWEST` if it has them.
 _FEWEST = 10
 _HOPELESS = -9.0  # Log-odds.
+_CHAPTER = 3000  # Pieces.
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,7 @@ class Answer:
     span: Span
     # That a person would ask about it, and then that the teacher would. Empty for one that the user chose.
     log_odds: tuple[float, ...] = ()
+    mentions: float = 0  # Of its rarest piece, in a chapter's length of its document. 0 if they were not counted.
 
     @property
     def text(self) -> str:
@@ -37,6 +40,18 @@ class Answer:
 
 def likeliest_first(answers: Iterable[Answer]) -> list[Answer]:
     return sorted(answers, key=lambda answer: -sum(answer.log_odds))
+
+
+def with_mentions(answers: Iterable[Answer], document: Sequence[EncodedPassage]) -> list[Answer]:
+    """What a document names all the time is its subject, and too easy an answer."""
+    counts = Counter(key for passage in document for key in passage.pieces.keys.tolist())
+    scale = _CHAPTER / max(counts.total(), _CHAPTER)
+
+    def mentions(answer: Answer) -> float:
+        keys = answer.passage.pieces.keys[slice(*answer.passage.covering(answer.span))]
+        return max(scale * min(counts[key] for key in keys.tolist()), 1)
+
+    return [replace(answer, mentions=mentions(answer)) for answer in answers]
 
 
 def pick_answers(passages: Sequence[EncodedPassage], writer: QuestionWriter) -> list[list[Answer]]:

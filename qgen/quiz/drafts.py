@@ -1,6 +1,7 @@
 """An answer with the likeliest to be sound of the questions in its beam, and that question's score."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, tee
@@ -18,6 +19,7 @@ from qgen.quiz.signs import question_signs, score_of
 from qgen.records import Pair, Question, Span
 from qgen.search.beam import Hypothesis
 
+_OFTEN = 6  # Mentions. Fewer say nothing against an answer.
 _BEHIND = 2.0  # In log-probability.
 
 
@@ -84,6 +86,8 @@ def _rivals(
         content = frozenset(keys[~look_up(lexicon.common, keys)].tolist())
         signs = question_signs(question, keys, window, lexicon)
         signs.update(zip(("picked", "picked_by_teacher"), answer.log_odds, strict=False))
+        if answer.mentions:
+            signs["mentions"] = math.log(max(answer.mentions / _OFTEN, 1))
         score = score_of(signs, writer.settings.as_teacher)
         drafts.append(
             Draft(answer, window, question, content, signs, score, is_flawed(question, content, window, lexicon))

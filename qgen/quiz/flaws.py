@@ -11,14 +11,17 @@ from qgen.text.atoms import Shape
 
 _WORDS = regex.compile(r"\w+")
 _PERSONS = set(_WORDS.findall("he she him his her hers himself herself"))
-_THINGS = set(_WORDS.findall("it its they them their theirs"))
+_PLURALS = set(_WORDS.findall("they them their theirs"))
+_THINGS = _PLURALS | {"it", "its"}
+_PLURAL_NOUN = regex.compile(r"(?!(?:was|has|does|as|its)$)\w+[^sui]s|and|people|children|\w*men")
 # These point at the page, or at whoever wrote it, wherever they stand.
 _POINTERS = set(_WORDS.findall("this these those here latter we us our me my"))
 _ON_THE_PAGE = regex.compile(
     r"\b(?:(?:[Aa]bove|[Bb]elow)\b(?! (?:\d|the|an?|sea|zero|freezing|\p{Lu}))"
     r"|[Ff]ig(?:ure|\.)? \d|(?:page|[Tt]able|[Ss]ection) \d"
     r"|(?:following|previous|next|same|last|other) (?:example|section|chapter|lecture|lesson|week|case|time|day|year)"
-    r"|in other words|that (?:time|year|day|point)|the following\b)"
+    r"|in other words|that (?:time|year|day|point)|the following\b"
+    r"|such (?!as\b|that\b)|(?<!\b(?:is|are|was|were|be) )there\?|(?:years?|days?) (?:later|earlier)\?)"
 )
 # An answer that opens with one of these needs the sentence before.
 _LEANING = _PERSONS | _THINGS | _POINTERS | set(_WORDS.findall("both such another your"))
@@ -56,6 +59,8 @@ def is_flawed(question: Question, content: frozenset[int], window: Window, lexic
     for place, word in enumerate(words):
         plain = word.lower() if place == 0 else word
         if plain in _POINTERS or (plain in _PERSONS and not named) or (plain in _THINGS and not named and place < 6):
+            return True
+        if plain in _PLURALS and not any(map(_PLURAL_NOUN.fullmatch, words[:place])):
             return True
         if word == "I" and not words[place - 1][0].isupper():
             return True

@@ -9,7 +9,7 @@ from typing import TypeVar
 from qgen.decoding.writer import QuestionWriter
 from qgen.errors import QgenError
 from qgen.features.windows import EncodedPassage, encode_passage
-from qgen.quiz.answers import Answer, likeliest_first, pick_answers
+from qgen.quiz.answers import Answer, likeliest_first, pick_answers, with_mentions
 from qgen.quiz.choices import add_choices
 from qgen.quiz.drafts import Draft, draft_questions, faithful
 from qgen.quiz.flaws import is_askable
@@ -140,7 +140,8 @@ def _draft(works: Sequence[_Work], writer: QuestionWriter, pause: Callable[[], N
     owners = {id(passage): work for work in works for passage in work.passages}
     picked = _pick([passage for work in works for passage in work.passages], writer, pause)
     for work in works:
-        work.line_up([answer for passage in work.passages for answer in picked[id(passage)] if is_askable(answer)])
+        answers = (answer for passage in work.passages for answer in picked[id(passage)])
+        work.line_up(with_mentions(filter(is_askable, answers), work.passages))
     while chosen := [answer for work in works for answer in work.next_round()]:
         for number, draft in enumerate(draft_questions(chosen, faithful(writer), writer.settings.beam)):
             if number % writer.batch_size == 0:

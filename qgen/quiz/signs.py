@@ -15,7 +15,7 @@ from qgen.records import Question
 from qgen.text.atoms import Shape
 
 _FAR = 12  # Pieces.
-_PEOPLE = re.compile(r"(ers?|ists?|ians?|ors?|m[ae]n|people)$")
+_CONDITION = re.compile(r"\b(?:[Ii]f|[Uu]nless)\b")
 
 
 def question_signs(question: Question, keys: np.ndarray, window: Window, lexicon: Lexicon) -> dict[str, float]:
@@ -34,16 +34,14 @@ def question_signs(question: Question, keys: np.ndarray, window: Window, lexicon
     content = ~look_up(lexicon.common, keys)
     words = [token.text for token in question.tokens]
     answer = window.passage.text[slice(*window.passage.characters(window.answer))]
+    stated = window.passage.text[slice(*window.passage.characters(sentence))]
     for_subject = not (words_before >= last_mark).any() and bool(copied) and end <= copied[0] <= end + 2
     return {
         "length": math.log(len(values)),
-        "made_up": sum(place is None for place, word in zip(places, content, strict=True) if word),
-        "names": min(sum(word[:1].isupper() for word in words[1:]), 2),
         # A vocabulary lists its pieces from the most frequent down.
         "answer_rarity": math.log1p(min(int(pieces.keys[start:end].max()), len(lexicon.common))),
-        # A capital that opens a sentence passes for a name, and a word for people passes for a thing.
+        # A capital that opens a sentence passes for a name.
         "who_for_first_word": words[0] == "Who" and start == sentence.start and " " not in answer,
-        "what_for_people": words[0] == "What" and for_subject and bool(_PEOPLE.search(answer.lower())),
         "confidence": question.log_probability / (len(values) + 1),
         "log_probability": question.log_probability,
         "weakest_after_opening": max(min(values[2:], default=-6), -6),
@@ -54,6 +52,9 @@ def question_signs(question: Question, keys: np.ndarray, window: Window, lexicon
         "distance": math.log(min([_FAR, *gaps])),
         "answer_length": math.log(end - start),
         "answer_is_name": pieces.shapes[end - 1] in (Shape.TITLE, Shape.UPPER),
+        "specific": math.log1p(np.log1p(keys[content].clip(max=len(lexicon.common)) / 200).sum()),
+        "drops_condition": bool(_CONDITION.search(stated)) and not _CONDITION.search(question.text),
+        "has_colon": ":" in stated,
         "sentence_length": math.log(sentence.end - sentence.start),
     }
 

@@ -28,7 +28,7 @@ def _problem(row: object) -> str | None:
         return 'a parse is an object with "context", "starts", "heads" and "labels".'
     for name, kind in (("starts", int), ("heads", int), ("labels", str)):
         if not isinstance(row.get(name), list) or set(map(type, row[name])) != {kind}:
-            return f'"{name}" must be a list with a {"number" if kind is int else "string"} for each word.'
+            return f'"{name}" must be a list with a {"whole number" if kind is int else "string"} for each word.'
     starts, heads = row["starts"], row["heads"]
     if not len(starts) == len(heads) == len(row["labels"]):
         return '"starts", "heads" and "labels" differ in length.'

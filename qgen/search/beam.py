@@ -60,7 +60,7 @@ def beam_search(
     An example is done once `width` have ended within the rules and no live one has a better mean score than the
     best of them. Length normalisation is left to the caller, so that one search serves for trying every strength.
     """
-    count = len(examples)
+    count, order = len(examples), examples[:, None]
     beams = Beams(examples.new_zeros(count, 1, 0), examples, examples)
     history = torch.zeros(count, 1, 0, device=examples.device)
     totals = history.new_zeros(count, 1)
@@ -96,11 +96,13 @@ def beam_search(
         if not going or length > max_length:
             break
 
-        kept = examples.new_tensor(going)
-        live, totals, choices = [live[row] for row in going], totals[kept], choices[kept]
-        parents, tokens = kept[:, None] * parents_each + choices // size, choices % size
+        parents, tokens = order[: len(live)] * parents_each + choices // size, choices % size
+        examples = beams.examples
+        if len(going) < len(live):
+            kept, live = examples.new_tensor(going), [live[row] for row in going]
+            totals, parents, tokens, examples = totals[kept], parents[kept], tokens[kept], examples[kept]
         values = log_probabilities.flatten(0, 1)[parents, tokens]
         history = torch.cat([history.flatten(0, 1)[parents], values[..., None]], 2)
         written = torch.cat([beams.tokens.flatten(0, 1)[parents], tokens[..., None]], 2)
-        beams = Beams(written, beams.examples[kept], parents.flatten())
+        beams = Beams(written, examples, parents.flatten())
     return finished

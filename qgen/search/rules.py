@@ -14,7 +14,17 @@ class Never:
     token: int
 
     def __call__(self, beams: Beams, scores: Tensor) -> None:
-        scores[..., self.token] = -torch.inf
+        scores.select(2, self.token).fill_(-torch.inf)
+
+
+@dataclass(frozen=True)
+class Forbidden:
+    tokens: Tensor  # (N,)
+    where: Tensor  # (B, N) whether each is forbidden to each example
+
+    def __call__(self, beams: Beams, scores: Tensor) -> None:
+        shape = (*scores.shape[:2], -1)
+        scores.scatter_add_(2, self.tokens.expand(shape), (self.where[beams.examples, None] * BANNED).expand(shape))
 
 
 @dataclass(frozen=True)
@@ -68,24 +78,30 @@ class WholeWords:
     """
 
     def __init__(self, slots: Tensor, glued: Tensor, size: int) -> None:
-        self.slots, self.glued, self.size = slots.unflatten(1, (-1, glued.size(1))), glued[:, None], size
-        self.ends = torch.ones_like(self.slots, dtype=torch.bool)
-        self.ends[:, 0] = ~pad(glued, (-1, 1))
-        self.onward = torch.zeros_like(self.glued)  # (B * K, 1, S) where the word being written could go on
+        slots = slots.view(len(slots), 1, -1, glued.size(1))  # (B, 1, 1 or 2, S)
+        ends = torch.ones_like(slots, dtype=torch.bool)
+        ends[:, 0, 0] = ~pad(glued, (-1, 1))
+        homes = (slots - size).clamp(min=0).flatten(2)
+        self.whole: tuple[Tensor, ...] = (slots, ~glued[:, None, None], ends, slots >= size, homes)
+        self.size, self.live = size, self.whole
+        self.onward = torch.zeros_like(glued)  # (B * K, S) where the word being written could go on
 
     def __call__(self, beams: Beams, scores: Tensor) -> None:
         batch, beam, length = beams.tokens.shape
-        slots, glued = self.slots[beams.examples, None], self.glued[beams.examples, None]  # (B, 1, 1 or 2, S)
-        onward = self.onward[beams.parents].view(batch, beam, 1, -1)
-        complete = onward.new_ones(batch, beam, 1, 1)
+        if batch != len(self.live[0]):
+            self.live = tuple(part.index_select(0, beams.examples) for part in self.whole)
+        slots, starts, ends, copied, homes = self.live
+        onward = self.onward.index_select(0, beams.parents).view(batch, beam, 1, -1)
         if length:
             last = beams.tokens[..., -1:, None]
-            places = (slots == last) & (onward | ~glued)
-            complete = (last < self.size) | (places & self.ends[beams.examples, None]).any((2, 3), keepdim=True)
+            places = (slots == last) & (onward | starts)
+            complete = (last < self.size) | (places & ends).any((2, 3), keepdim=True)
             onward = pad(places[:, :, :1], (1, -1))
-        self.onward = onward.flatten(0, 1)
-        allowed = (torch.where(glued, onward, complete) & (slots >= self.size)).flatten(2)
-        votes = scores.new_zeros(allowed.shape)
-        votes.scatter_add_(2, (slots - self.size).clamp(min=0).flatten(2).expand_as(allowed), allowed.to(scores.dtype))
-        scores[..., self.size :] += (votes == 0) * BANNED
-        scores[~complete[..., 0, 0], : self.size] += BANNED
+        else:
+            complete = onward.new_ones(batch, beam, 1, 1)
+        self.onward = onward.view(batch * beam, -1)
+        allowed = (torch.where(starts, complete, onward) & copied).flatten(2).to(scores.dtype)
+        votes = torch.zeros_like(allowed).scatter_add_(2, homes.expand_as(allowed), allowed)
+        generated, pointed = scores.tensor_split([self.size], 2)
+        pointed.add_(votes == 0, alpha=BANNED)
+        generated.add_(~complete[..., 0] * BANNED)

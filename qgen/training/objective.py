@@ -36,7 +36,7 @@ class Objective(nn.Module):
         if sampling:
             with torch.no_grad():
                 guesses = network.teacher_forced(source, target, memory, state).argmax(1)
-            keys = network.keys_of(guesses, source, target.rows // target.previous.size(1))
+            keys = network.extended_keys(source)[target.rows // target.previous.size(1), guesses]
             written = target.previous.flatten().scatter(0, target.rows, keys).view_as(target.previous)
             swap = torch.rand(written.shape, device=written.device) < sampling
             swap[:, 0] = False

@@ -5,7 +5,7 @@ import pytest
 
 from qgen.features.lexicon import look_up
 from qgen.features.windows import cut_window, encode_passage
-from qgen.quiz.answers import Answer
+from qgen.quiz.answers import Answer, with_mentions
 from qgen.quiz.flaws import is_askable, is_flawed
 from qgen.quiz.language import is_foreign
 from qgen.records import Question, Span
@@ -33,6 +33,12 @@ def test_an_answer_must_mean_something_away_from_the_page(generator, words, aska
         ("Who bought this patent in 1888?", True),
         ("Who bought the patent shown below?", True),
         ("Who bought Tesla's patent the following year?", True),
+        ("Who told Tesla that they wanted a patent?", True),
+        ("Who paid Tesla's lawyers for their patent?", False),
+        ("Who bought such patents from Tesla?", True),
+        ("Who bought patents such as Tesla's?", False),
+        ("Who bought Tesla's patent there?", True),
+        ("Who bought Tesla's patent two years later?", True),
         ("Who bought a patent for below 100 dollars?", False),
         ("Which Westinghouse firm bought a patent?", True),
         ("Who bought a patent before Tesla left his job?", False),
@@ -44,6 +50,13 @@ def test_a_question_must_stand_alone_and_keep_its_answer_back(generator, questio
     content = frozenset(keys[~look_up(bundle.lexicon.common, keys)].tolist())
     window = cut_window(answer.passage, answer.span, bundle.settings.model)
     assert is_flawed(Question(question, 0), content, window, bundle.lexicon) == flawed
+
+
+def test_an_answers_mentions_are_those_of_its_rarest_piece_in_a_chapters_length(generator):
+    passage = encode_passage("red car, red bus, red car and a van.", generator.writer.bundle.tokenizer)  # 12 pieces
+    answers = [Answer(passage, span) for span in (Span(0, 3), Span(0, 7), Span(32, 35))]
+    assert [one.mentions for one in with_mentions(answers, [passage])] == [3, 2, 1]
+    assert [one.mentions for one in with_mentions(answers, [passage] * 1000)] == [750, 500, 250]
 
 
 def foreign(generator, text):

@@ -118,3 +118,8 @@ def test_a_large_vocabulary_gives_the_best_first_tokens_wherever_they_stand(size
 
     found = beam_search(step, [], torch.arange(40), 5, 1, END)
     assert [[one.tokens[0] for one in hypotheses] for hypotheses in found] == table.topk(5).indices.tolist()
+
+
+def test_a_token_is_forbidden_only_where_it_is_marked():
+    rule = rules.Forbidden(torch.tensor([3, 5, 7]), torch.tensor([[True, False, True]]))
+    assert allowed_after(rule, [2]) == set(range(10)) - {3, 7}
