@@ -26,7 +26,7 @@ def respell(generator, passage, question, answer="."):
         ("Work began on the module (CSM) then.", "What does CSM stand for?"),
         ("During August 1995 Ann sang.", "Who sang during August 1995?"),
         ("New York is larger than Boston.", "What is New York larger than?"),
-        ("The city 東京 has 14% of the people.", "In 2 words, what has 14% of the people?"),
+        ("The city 東京 has 14% of the people.", "In 2 years, what has 14% of the people?"),
     ],
 )
 def test_a_question_reads_as_a_person_would_write_it(generator, passage, question):
