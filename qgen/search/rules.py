@@ -83,7 +83,8 @@ class WholeWords:
         ends[:, 0, 0] = ~pad(glued, (-1, 1))
         homes = (slots - size).clamp(min=0).flatten(2)
         self.whole: tuple[Tensor, ...] = (slots, ~glued[:, None, None], ends, slots >= size, homes)
-        self.size, self.live = size, self.whole
+        self.live: tuple[Tensor, ...] = self.whole
+        self.size = size
         self.onward = torch.zeros_like(glued)  # (B * K, S) where the word being written could go on
 
     def __call__(self, beams: Beams, scores: Tensor) -> None:
